@@ -1,0 +1,15 @@
+"""Names for the arrays that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""Any array. The signature's docstring gives its shape and meaning."""
+
+Grey = NDArray[np.uint8]
+"""(height, width): a picture as a person sees it, 0 black and 255 white."""
+
+Ink = NDArray[np.uint8]
+"""(height, width): writing lifted off its paper, 0 for no ink and 255 for full ink."""

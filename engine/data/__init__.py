@@ -1,0 +1,1 @@
+"""Data sets: catalogue, readers and downloads."""

@@ -1,0 +1,1 @@
+"""From a file to clean ink: pages, lines, words and fragments."""

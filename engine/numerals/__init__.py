@@ -1,0 +1,1 @@
+"""Which scripts' numerals are kin: similarity, trees and their support."""

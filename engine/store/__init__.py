@@ -1,0 +1,1 @@
+"""The workspace: DuckDB records and the joblib cache."""

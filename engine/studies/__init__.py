@@ -1,0 +1,1 @@
+"""The papers' experiments, the baselines and the product's own evaluation."""

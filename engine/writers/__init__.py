@@ -1,0 +1,1 @@
+"""Who wrote it: galleries, scoring, calibration, evidence, grouping and reports."""
