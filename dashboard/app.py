@@ -1,0 +1,45 @@
+"""The dashboard. A server imports this file once for `app`; Streamlit then runs it for every screen."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from dashboard.gate import Gate, is_public
+from dashboard.parts.page import ASSETS, messages
+
+# Section, file in views/, title, Material icon. The file's name is the page's address.
+PAGES = (
+    ("", "identify", "Identify", "search"),
+    # ("", "own_hand", "Try your own hand", "draw"),
+    # ("", "writers", "Writers", "group"),
+    # ("Casework", "compare", "Compare", "balance"),
+    # ("Casework", "batch", "Batch", "stacks"),
+    # ("Casework", "group", "Group", "bubble_chart"),
+    # ("Casework", "history", "History", "history"),
+    # ("Scripts", "atlas", "Atlas", "account_tree"),
+    # ("Research", "benchmarks", "Benchmarks", "speed"),
+    # ("Research", "ablation", "Ablation", "science"),
+    # ("Research", "word_length", "Word length", "straighten"),
+    # ("Research", "train", "Train", "model_training"),
+)
+OWNER_ONLY = {"train"}
+
+
+def show() -> None:
+    st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=232)
+    st.logo(ASSETS / "logo.svg", size="large", icon_image=ASSETS / "icon.svg")
+    st.html(ASSETS / "style.css")
+    sections: dict[str, list[st.Page]] = {}
+    for section, name, title, icon in PAGES:
+        if not (is_public() and name in OWNER_ONLY):
+            page = st.Page(f"views/{name}.py", title=title, icon=f":material/{icon}:")
+            sections.setdefault(section, []).append(page)
+    page = st.navigation(sections, expanded=True)
+    st.set_page_config(page_title=f"{page.title} · Inktrace")
+    with messages():
+        page.run()
+
+
+if __name__ == "__main__":
+    show()
+else:
+    app = st.App(__file__, middleware=[Middleware(Gate)])

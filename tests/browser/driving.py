@@ -1,0 +1,70 @@
+"""Starting the dashboard as a user does, and working it in a browser."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+from playwright.sync_api import expect
+
+PATIENCE = 60_000
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    url: str
+    home: Path
+    pid: int
+
+
+@contextmanager
+def running_dashboard(folder, *options, environment=None):
+    """`inktrace`, started from `folder`, with its workspace in `folder / "home"` and no data sets."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("INKTRACE_")}
+    with subprocess.Popen(
+        [sys.executable, "-m", "engine", "--port", "0", "--no-browser", *options],
+        cwd=folder,
+        env=inherited | {"INKTRACE_HOME": str(folder / "home")} | (environment or {}),
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            url = process.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            yield Dashboard(url, folder / "home", process.pid)
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def visit(browser, url, width=1360, height=900, theme="light"):
+    """A tab that shares no cookies or storage with any other."""
+    size = {"width": width, "height": height}
+    with browser.new_context(base_url=url, viewport=size, color_scheme=theme) as context:
+        context.set_default_timeout(PATIENCE)
+        tab, asked = context.new_page(), []
+        tab.on("request", lambda request: asked.append(request.url))
+        yield tab
+        assert tab.get_by_test_id("stException").count() == 0
+        assert [each for each in asked if each.startswith("http") and not each.startswith(url)] == []
+
+
+def settle(page):
+    """Wait until the page has been drawn, and nothing is running."""
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def open_page(page, title):
+    """Follow the menu, which keeps the session, as `goto` does not."""
+    page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+    expect(page).to_have_title(f"{title} · Inktrace")
+    settle(page)
+
+
+def png(name, grey):
+    """A drawn picture, as `set_input_files` takes it."""
+    return {"name": name, "mimeType": "image/png", "buffer": cv2.imencode(".png", grey)[1].tobytes()}
