@@ -1,0 +1,77 @@
+"""How much of the paper's training to run. Every variant compared under a preset gets the same."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.errors import InktraceError
+
+
+@dataclass(frozen=True)
+class Regime:
+    """An epoch shows `draws` samples for each word, or as many as there are fragments where it is None."""
+
+    epochs: int
+    draws: int | None
+    batch: int
+    rate: float
+    decay: float = 0.0
+    policy: Literal["one-cycle", "plateau"] = "plateau"
+    patience: int = 5
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`writers` and `fragments` (per word) are upper limits. `recipes` are the default model's, by name."""
+
+    name: str
+    summary: str
+    writers: int | None
+    fragments: int
+    jitter: float
+    two_stream: Regime
+    gr_rnn: Regime
+    recipes: tuple[str, ...]
+    seed: int = 0
+
+
+PRESETS = {
+    preset.name: preset
+    for preset in (
+        Preset(
+            "paper",
+            "The paper's schedule, on all writers: days on a GPU",
+            writers=None,
+            fragments=256,
+            jitter=0.0,
+            two_stream=Regime(epochs=150, draws=None, batch=16, rate=1e-3),  # section VII-C
+            gr_rnn=Regime(epochs=50, draws=1, batch=16, rate=1e-4, decay=1e-4),
+            recipes=("default", "best"),
+        ),
+        Preset(
+            "gpu",
+            "All writers, large batches and one cycle: minutes on a GPU",
+            writers=None,
+            fragments=64,
+            jitter=0.12,
+            two_stream=Regime(epochs=6, draws=48, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
+            gr_rnn=Regime(epochs=10, draws=5, batch=64, rate=5e-4, decay=0.05, policy="one-cycle"),
+            recipes=("default", "best"),
+        ),
+        Preset(
+            "reduced",
+            "Up to 30 writers, fewer fragments and epochs: a few hours on two cores",
+            writers=30,
+            fragments=24,
+            jitter=0.12,
+            two_stream=Regime(epochs=20, draws=6, batch=64, rate=2e-3, patience=2),
+            gr_rnn=Regime(epochs=15, draws=1, batch=16, rate=3e-4, decay=0.05, policy="one-cycle"),
+            recipes=("default",),
+        ),
+    )
+}
+
+
+def preset_named(name: str) -> Preset:
+    if name not in PRESETS:
+        raise InktraceError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+    return PRESETS[name]
