@@ -1,1 +1,26 @@
-"""The command line."""
+"""The command line. Each command imports the engine when it runs, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from engine.cli.output import complain
+from engine.cli.serve import serve
+from engine.errors import InktraceError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Plain help: drawing it with rich doubles the time that `--help` takes.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback(invoke_without_command=True)(serve)
+
+
+def main() -> None:
+    """Run a command. What the user can put right becomes one line on standard error, and status 1."""
+    try:
+        app(prog_name="inktrace")
+    except (InktraceError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,57 @@
+"""The pages of a PDF as pictures."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from engine.arrays import Grey
+from engine.errors import InktraceError
+
+# The resolution of the handwriting that the models learn from. A PDF's unit is 1/72 inch.
+_SCALE = 300 / 72
+# An A3 page at that resolution. Larger pages are drawn smaller.
+_MOST_PIXELS = 3508 * 4961
+# PDFium is not thread-safe, even across documents.
+_pdfium = threading.Lock()
+
+
+def count_pages(data: bytes) -> int:
+    with _opened(data) as pdf:
+        return len(pdf)
+
+
+def draw_page(data: bytes, index: int, max_pixels: int) -> Grey:
+    """One page, counted from 0, with its rotation and its pen annotations."""
+    with _opened(data) as pdf:
+        page = pdf[index]
+        width, height = page.get_size()
+        scale = _SCALE
+        for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+            pixels = math.prod(picture.get_px_size())
+            if pixels > max_pixels:
+                raise InktraceError(f"holds a picture of more than {max_pixels / 1e6:.0f} megapixels")
+            left, bottom, right, top = picture.get_bounds()
+            area = (right - left) * (top - bottom)
+            if area > 0.9 * width * height and pixels > 1e6:
+                # A scan gains nothing from being enlarged, and many claim a page of one point per pixel.
+                scale = min(scale, math.sqrt(pixels / area))
+        scale = min(scale, math.sqrt(_MOST_PIXELS / (width * height)))
+        # Sizes are rounded up, and a row too many would resample the whole scan.
+        bitmap = page.render(scale=scale * (1 - 1e-6), grayscale=True)
+        return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
+    # Opened anew for each page, because PDFium keeps every picture that it has decoded until then.
+    try:
+        with _pdfium, pdfium.PdfDocument(data) as pdf:
+            yield pdf
+    except pdfium.PdfiumError as error:
+        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+            raise InktraceError("the PDF needs a password; save a copy without one") from error
+        raise InktraceError("the PDF is damaged or cut short") from error

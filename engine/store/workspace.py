@@ -1,0 +1,121 @@
+"""The workspace: one folder with a database and a cache, shared safely by threads and processes."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+from filelock import FileLock
+
+from engine.errors import InktraceError
+from engine.places import home
+from engine.store import schema
+from engine.store.cache import MAX_BYTES, Cache
+
+
+class Workspace:
+    """Making one costs nothing, and touches no file. A quota is in bytes; the cache gets a fifth of it."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None, quota: int | None = None) -> None:
+        self.folder = home() if folder is None else Path(folder).resolve()
+        self.database = self.folder / "inktrace.duckdb"
+        self.quota = quota
+        self.cache = Cache(self.folder / "cache", MAX_BYTES if quota is None else quota // 5)
+
+    @contextmanager
+    def connect(self, adding: int = 0) -> Iterator[DuckDBPyConnection]:
+        """One transaction, committed if the block ends without an error.
+
+        DuckDB admits one process at a time, so everyone else waits meanwhile: compute before or after
+        the block, and never nest two. `adding` is the bytes about to be stored, to hold against the quota.
+        """
+        with self._locked():
+            self._check_room(adding)
+            with self._open() as db:
+                db.begin()
+                yield db
+                [(erasing,)] = db.execute("SELECT erasing FROM format").fetchall()
+                db.commit()
+            if erasing:
+                self._finish_erasing()
+
+    @contextmanager
+    def erase(self) -> Iterator[DuckDBPyConnection]:
+        """A transaction whose deleted rows are then really gone, from the file, its log and the cache.
+
+        DuckDB only marks rows as deleted, so the file is written anew. If that is interrupted, the next
+        connection finishes it.
+        """
+        with self.connect() as db:
+            db.execute("UPDATE format SET erasing = true")
+            yield db
+
+    def _check_room(self, adding: int) -> None:
+        if self.quota is None or not adding:
+            return
+        used = self.database.stat().st_size if self.database.exists() else 0
+        if used + adding > self.quota - self.cache.max_bytes:
+            raise InktraceError(
+                f"That would pass this workspace's quota of {self.quota / 1e6:,.0f} MB. "
+                "Remove some writers or past identifications first."
+            )
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.folder / "lock").acquire(poll_interval=0.005):
+                yield
+        except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise InktraceError(f"The workspace in {self.folder} can't be used: {error}") from error
+
+    @contextmanager
+    def _open(self) -> Iterator[DuckDBPyConnection]:
+        if not self.database.exists():
+            self._replace(schema.create)
+        elif _log_of(self.database).exists():
+            # Opening to write would fold the log into the file before we knew whose it is.
+            with _connect(self.database, read_only=True) as db:
+                schema.check_version(db)
+        with _connect(self.database) as db:
+            schema.migrate(db)
+            yield db
+
+    def _finish_erasing(self) -> None:
+        def copy(db: DuckDBPyConnection) -> None:
+            quoted = str(self.database).replace("'", "''")  # ATTACH takes no parameters.
+            db.execute(f"ATTACH '{quoted}' AS old (READ_ONLY)")
+            db.execute("COPY FROM DATABASE old TO fresh")
+            db.execute("UPDATE format SET erasing = false")
+
+        self.cache.clear()
+        self._replace(copy)
+
+    def _replace(self, fill: Callable[[DuckDBPyConnection], None]) -> None:
+        """Build a database beside the real one, and swap it in whole."""
+        fresh = self.folder / "fresh.duckdb"
+        try:
+            _remove(fresh)
+            with _connect(fresh) as db:
+                fill(db)
+                db.execute("CHECKPOINT fresh")
+            fresh.replace(self.database)
+        finally:
+            _remove(fresh)
+
+
+def _connect(path: Path, read_only: bool = False) -> DuckDBPyConnection:
+    # No extension is ever fetched, and no table name is looked up among Python's variables.
+    config = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+    return duckdb.connect(path, read_only, {**config})
+
+
+def _log_of(database: Path) -> Path:
+    return database.with_name(database.name + ".wal")
+
+
+def _remove(database: Path) -> None:
+    database.unlink(missing_ok=True)
+    _log_of(database).unlink(missing_ok=True)
