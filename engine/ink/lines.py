@@ -82,7 +82,10 @@ def _ridges(column: Array, row: Array, weight: Array, size: float) -> Array:
         density, (0, 0), sigmaX=1.3 * size, sigmaY=0.4 * size, borderType=cv2.BORDER_CONSTANT
     )
     crest = smeared >= cv2.dilate(smeared, np.ones((int(2 * size) | 1, 1), np.uint8))
-    return (crest & (smeared >= 0.15 * np.median(smeared[row, column][weight]))).view(np.uint8)
+    # A long loop or a stray mark makes a low ridge of its own beside the line that it belongs to.
+    beside = cv2.dilate(smeared, np.ones((int(4 * size) | 1, 1), np.uint8))
+    least = np.maximum(0.15 * np.median(smeared[row, column][weight]), 0.3 * beside)
+    return np.asarray(crest & (smeared >= least)).view(np.uint8)
 
 
 def _pitch(density: Array) -> float:
@@ -110,14 +113,15 @@ def _whole_strokes(ridge: Array, blob: Array, tall: Array) -> Array:
 def _in_rows(groups: list[Array], x: Array, y: Array, size: float) -> list[Array]:
     """Join the stretches of one line, which a wide space or a step in the writing has parted."""
     rows: list[list[Array]] = []
-    ends: list[float] = []
+    ends: list[tuple[float, float]] = []
     for group in sorted(groups, key=lambda group: x[group].min()):
         across, down = x[group], y[group]
-        start = down[across <= across.min() + 4 * size].mean()
-        end = down[across >= across.max() - 4 * size].mean()
-        steps = np.abs(np.array(ends) - start)
-        if len(steps) and steps.min() < 0.9 * size:
-            index = int(steps.argmin())
+        left, right = across.min(), across.max()
+        start = down[across <= left + 4 * size].mean()
+        end = right, down[across >= right - 4 * size].mean()
+        steps = [abs(height - start) if reached < left + 3 * size else np.inf for reached, height in ends]
+        if steps and min(steps) < 0.9 * size:
+            index = int(np.argmin(steps))
             rows[index].append(group)
             ends[index] = end
         else:

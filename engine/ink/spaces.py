@@ -8,15 +8,19 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.ink.lines import Line
+from engine.ink.strokes import trail
 
 SHORTEST, LONGEST = 4.5, 28.0
-"""The widths that nine in ten IAM words lie between."""
+"""Most IAM words are wider than the first, and all but the longest narrower than the second."""
 
 SPACE = 1.9
 """A gap this wide parts two words in most hands, and two letters in few."""
 
-ONE_WORD = 30.0, 75.0
+ONE_WORD = 38.0, 66.0
 """Writing narrower than the first is one word whatever its gaps, and wider than the second never is."""
+
+MOST_STROKES, LONGEST_TRAIL = 29, 600
+"""Strokes met along its middle, and pen trail in stroke widths, of the longest DHSD place names."""
 
 
 def is_one_word(mask: Array) -> bool:
@@ -25,11 +29,14 @@ def is_one_word(mask: Array) -> bool:
     if len(columns) == 0:
         return False
     heights, above = np.arange(len(rows)), np.cumsum(rows)
-    total = above[-1]
+    total = float(above[-1])
     spread = np.sqrt(rows @ np.square(heights - rows @ heights / total) / total) + 0.5
     first, last = np.searchsorted(above, [0.15 * total, 0.85 * total])
     crossings = (np.count_nonzero(mask[1:] > mask[:-1]) + np.count_nonzero(mask[0])) / len(columns)
     if crossings > 2.8 or rows[first : last + 1].min() < 0.04 * rows.max():
+        return False
+    strokes = np.count_nonzero(mask[:, 1:] > mask[:, :-1]) * (rows @ (rows / total)) / total
+    if strokes > MOST_STROKES or trail(mask) > LONGEST_TRAIL:
         return False
     width = (columns[-1] - columns[0]) / spread
     if not ONE_WORD[0] < width < ONE_WORD[1]:

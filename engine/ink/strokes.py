@@ -29,6 +29,11 @@ def stroke_width(mask: Array) -> float:
     return max(1.0, float(4 / np.pi * np.count_nonzero(mask) / max(runs, 1)))
 
 
+def trail(mask: Array) -> float:
+    """How far the pen went, in stroke widths: the amount of writing, whatever the resolution."""
+    return int(np.count_nonzero(mask)) / stroke_width(mask) ** 2
+
+
 def direction(mask: Array) -> float:
     """The angle of the lines in degrees, clockwise from the horizontal, between -90 and 90.
 

@@ -15,7 +15,7 @@ from engine.ink.lines import find_lines
 from engine.ink.ruling import without_ruling
 from engine.ink.sheet import flat_sheet
 from engine.ink.spaces import cut_words, is_one_word
-from engine.ink.strokes import direction, stroke_mask, stroke_width, turned
+from engine.ink.strokes import direction, stroke_mask, stroke_width, trail, turned
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
@@ -24,6 +24,9 @@ Kind = Literal["word", "line", "page"]
 
 CROP_PIXELS = 300_000
 """A picture up to this size may be a neatly cut word, which needs none of the work that a page does."""
+
+SHORT_TRAIL = 220
+"""In stroke widths, the length of pen trail that nine in ten IAM words stay under."""
 
 NO_WRITING = "no ink was found: the picture is blank, or has only specks or ruling"
 
@@ -62,7 +65,7 @@ def find_writing(grey: Grey) -> Writing:
 
     sheet = without_ruling(flat_sheet(grey))
     mask = stroke_mask(sheet)
-    if mask.any() and not is_one_word(mask):
+    if trail(mask) > SHORT_TRAIL and not is_one_word(mask):
         straight = turned(sheet, direction(mask))
         if (writing := _cut_up(straight)).kind != "word":
             return writing
@@ -94,8 +97,14 @@ def _cut_up(sheet: Grey) -> Writing:
 
     kind: Kind = "line" if len(pieces) == 1 else "page"
     kept = np.concatenate([piece for line in pieces for piece in line])
-    if sum(map(len, pieces)) == 1 or is_one_word(_drawn(kept - kept.min(axis=0))):
-        kind, pieces = "word", [[kept]]
+    drawn = _drawn(kept - kept.min(axis=0))
+    scant = trail(drawn) < SHORT_TRAIL and drawn.any(axis=1).mean() > 0.85
+    if sum(map(len, pieces)) == 1 or (scant and kind == "page") or is_one_word(drawn):
+        # Dots and accents that were too small to be words of their own belong to this one.
+        every = np.concatenate([np.stack([line.x, line.y], axis=1) for line in lines])
+        reach = len(drawn) / 3
+        near = ((every >= kept.min(axis=0) - reach) & (every <= kept.max(axis=0) + reach)).all(axis=1)
+        kind, pieces = "word", [[every[near]]]
     words = []
     for number, line in enumerate(pieces):
         for piece in line:
