@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from engine.cli import data, study
 from engine.cli.output import complain
 from engine.cli.serve import serve
 from engine.errors import InktraceError
@@ -15,6 +16,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(serve)
+app.add_typer(study.app, name="study")
+app.add_typer(data.app, name="data")
 
 
 def main() -> None:

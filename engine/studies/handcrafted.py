@@ -106,7 +106,7 @@ def quad_hinge(outline: Outline) -> Array:
 
 
 def cold(outline: Outline) -> Array:
-    """The cloud of lines between the contour's dominant points, in log-polar bins (He and Schomaker, 2017)."""
+    """The lines between the contour's dominant points, in log-polar bins (He and Schomaker, 2017)."""
     chords = [outline.polygons.chord(steps) for steps in COLD_STEPS]
     bins = 12, len(COLD_LENGTHS) + 1
     return np.concatenate(

@@ -1,6 +1,6 @@
 """How much of the paper's training to run. Every variant compared under a preset gets the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.errors import InktraceError
@@ -21,7 +21,7 @@ class Regime:
 
 @dataclass(frozen=True)
 class Preset:
-    """`writers` and `fragments` (per word) are upper limits. `recipes` are the default model's, by name."""
+    """`writers` (in a study) and `fragments` (a word) are upper limits. `recipes` name the default model's."""
 
     name: str
     summary: str
@@ -39,7 +39,7 @@ PRESETS = {
     for preset in (
         Preset(
             "paper",
-            "The paper's schedule, on all writers: days on a GPU",
+            "The paper's schedule: 150 epochs in batches of 16, for hours on a GPU",
             writers=None,
             fragments=256,
             jitter=0.0,
@@ -49,9 +49,9 @@ PRESETS = {
         ),
         Preset(
             "gpu",
-            "All writers, large batches and one cycle: minutes on a GPU",
+            "Large batches and one cycle of the rate, for a minute on a GPU",
             writers=None,
-            fragments=64,
+            fragments=256,
             jitter=0.12,
             two_stream=Regime(epochs=6, draws=48, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
             gr_rnn=Regime(epochs=10, draws=5, batch=64, rate=5e-4, decay=0.05, policy="one-cycle"),
@@ -59,13 +59,13 @@ PRESETS = {
         ),
         Preset(
             "reduced",
-            "Up to 30 writers, fewer fragments and epochs: a few hours on two cores",
+            "Fewer fragments and epochs, for a CPU",
             writers=30,
             fragments=24,
             jitter=0.12,
             two_stream=Regime(epochs=20, draws=6, batch=64, rate=2e-3, patience=2),
             gr_rnn=Regime(epochs=15, draws=1, batch=16, rate=3e-4, decay=0.05, policy="one-cycle"),
-            recipes=("default",),
+            recipes=("reduced",),
         ),
     )
 }
@@ -75,3 +75,18 @@ def preset_named(name: str) -> Preset:
     if name not in PRESETS:
         raise InktraceError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
     return PRESETS[name]
+
+
+def adjusted(preset: Preset, writers: int | None = None, epochs: int | None = None, seed: int = 0) -> Preset:
+    """The preset with a user's changes, which its name then shows."""
+    preset = replace(preset, seed=seed)
+    if writers:
+        preset = replace(preset, name=f"{preset.name} writers={writers}", writers=writers)
+    if epochs:
+        preset = replace(
+            preset,
+            name=f"{preset.name} epochs={epochs}",
+            two_stream=replace(preset.two_stream, epochs=epochs),
+            gr_rnn=replace(preset.gr_rnn, epochs=epochs),
+        )
+    return preset

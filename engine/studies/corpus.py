@@ -1,0 +1,97 @@
+"""One data set's closed-set split, in each form that a method needs. Each is prepared once, when asked for."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+from typing import Literal, TypeVar
+
+import joblib
+import numpy as np
+import torch
+
+from engine.arrays import Grey, Ink
+from engine.data.samples import Sample
+from engine.data.splits import closed_set
+from engine.errors import InktraceError
+from engine.ink.clean import lift_ink
+from engine.ink.degrade import photo_test
+from engine.ink.fragments import Fragments, find_fragments
+from engine.ink.read import decode
+from engine.places import home
+from engine.training.gr_rnn import Frames, fit_word
+from engine.training.loop import pick_device
+from engine.training.presets import Preset
+from engine.training.sheet import Sheet
+from engine.training.two_stream import Labelled
+
+Part = Literal["fit", "validation", "test", "photo"]
+"""`photo` is the test words, degraded as if photographed."""
+
+Prepared = TypeVar("Prepared")
+
+# Enough work to repay starting a process.
+WORDS_PER_JOB = 400
+CACHE_BYTES = "2G"
+
+
+class Corpus:
+    def __init__(self, samples: Sequence[Sample], preset: Preset) -> None:
+        self.split = closed_set(samples, preset.writers)
+        self.most_fragments = preset.fragments
+        self.labelled = cache(self._labelled)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any word, label or split."""
+        parts = self.split.fit, self.split.validation, self.split.test
+        return str(joblib.hash([[repr(s).encode() + s.image for s in part] for part in parts]))
+
+    def samples(self, part: Part) -> list[Sample]:
+        return {"fit": self.split.fit, "validation": self.split.validation}.get(part, self.split.test)
+
+    def labels(self, part: Part) -> torch.Tensor:
+        return torch.tensor(self.split.labels(self.samples(part)), device=pick_device())
+
+    def inks(self, part: Part) -> list[Ink]:
+        return self._prepared(ink_or_blank, part)
+
+    def fragments(self, part: Part) -> list[Fragments]:
+        return self._prepared(partial(fragments_of, most=self.most_fragments), part)
+
+    def frames(self, part: Part) -> Frames:
+        return Frames(self._prepared(fit_word, part), pick_device())
+
+    def _labelled(self, part: Part) -> Labelled:
+        return Labelled(Sheet(self.fragments(part), pick_device()), self.labels(part))
+
+    def _prepared(self, prepare: Callable[[Grey], Prepared], part: Part) -> list[Prepared]:
+        memory = joblib.Memory(home() / "studies" / "cache", verbose=0)
+        images = [sample.image for sample in self.samples(part)]
+        words: list[Prepared] = memory.cache(prepare_all)(prepare, images, part == "photo")
+        memory.reduce_size(bytes_limit=CACHE_BYTES)
+        return words
+
+
+def ink_or_blank(grey: Grey) -> Ink:
+    """A blank word stays in the test, where every method can only guess at it."""
+    try:
+        return lift_ink(grey)
+    except InktraceError:
+        return np.zeros((1, 1), np.uint8)
+
+
+def fragments_of(grey: Grey, most: int) -> Fragments:
+    return find_fragments(ink_or_blank(grey), most)
+
+
+def prepare_one(prepare: Callable[[Grey], Prepared], image: bytes, photo_seed: int | None) -> Prepared:
+    grey = decode(image)
+    return prepare(grey if photo_seed is None else photo_test(grey, photo_seed))
+
+
+def prepare_all(prepare: Callable[[Grey], Prepared], images: list[bytes], photo: bool) -> list[Prepared]:
+    jobs = min(joblib.cpu_count(), 1 + len(images) // WORDS_PER_JOB)
+    words: list[Prepared] = joblib.Parallel(jobs, batch_size=WORDS_PER_JOB // 4)(
+        joblib.delayed(prepare_one)(prepare, image, row if photo else None)
+        for row, image in enumerate(images)
+    )
+    return words
