@@ -27,15 +27,18 @@ def find_lines(mask: Array) -> list[Line]:
     stroke = stroke_width(mask)
     width, height, area = stats[:, 2:].T
     longer = np.maximum(width, height)
-    letter = (longer >= 3 * stroke) & (area < 4.5 * stroke * (width + height) + 0.5 * width * height)
+    letter = longer >= 2.4 * stroke
     letter[0] = False
-    if not letter.any():
+    # Dust and what is left of ruling are dots and dashes. Writing has at least one stroke that turns.
+    if not (
+        letter & (np.minimum(width, height) >= max(5, 1.6 * stroke)) & (area < 0.75 * width * height)
+    ).any():
         return []
     # The square root keeps both a crowd of dots and one large drawing from deciding.
     size = max(_median(height[letter], np.sqrt(area[letter])), 3 * stroke)
-    stray = _stray(stats, size, stroke, mask.shape) if letter.sum() > 8 else np.zeros_like(letter)
-    x, y = cv2.findNonZero(mask).reshape(-1, 2).T
-    blob = labels[y, x]
+    stray = _stray(stats, size, stroke, mask.shape)
+    x, y = np.asarray(cv2.findNonZero(mask), np.intp).reshape(-1, 2).T
+    blob: Array = labels[y, x]
     x, y, blob = (values[~stray[blob]] for values in (x, y, blob))
     if not letter[blob].any():
         return []
@@ -45,8 +48,8 @@ def find_lines(mask: Array) -> list[Line]:
     ridges = _ridges(column, row, letter[blob], size / cell)
     distance, nearest = cv2.distanceTransformWithLabels(1 - ridges, cv2.DIST_L2, 5)
     ridge = _whole_strokes(nearest[row, column], blob, height > 1.5 * size)
-    away = (np.bincount(blob, distance[row, column]) / np.maximum(np.bincount(blob), 1))[blob] * cell
-    ridge[away > np.where(letter[blob], 2.5, 1.5) * size] = 0
+    away = np.bincount(blob, distance[row, column])[blob] / area[blob] * cell
+    ridge[(away > 2.5 * size) | ~_by_a_letter(column, row, blob, letter)] = 0
 
     order = np.argsort(ridge, kind="stable")
     groups = [
@@ -67,8 +70,15 @@ def _stray(stats: Array, size: float, stroke: float, shape: tuple[int, ...]) -> 
     at_edge = (left == 0) | (top == 0) | (left + width == shape[1]) | (top + height == shape[0])
     frame = (height > 8 * size) & (area < 3 * stroke * (width + height))
     sliver = (longer > np.where(at_edge, 3, 8) * size) & (shorter < 0.4 * size)
-    blot = (shorter > max(0.7 * size, 5 * stroke)) & (area > 0.7 * width * height)
+    blot = (shorter > 4 * stroke) & (area > 0.7 * width * height)
     return np.asarray(frame | sliver | blot)
+
+
+def _by_a_letter(column: Array, row: Array, blob: Array, letter: Array) -> Array:
+    """Per pixel: does its blob come within a few cells of a letter, as a dot does and a speck does not?"""
+    grid = np.zeros((row.max() + 1, column.max() + 1), np.uint8)
+    grid[row[letter[blob]], column[letter[blob]]] = 1
+    return np.asarray(np.bincount(blob, cv2.dilate(grid, np.ones((9, 5), np.uint8))[row, column])[blob] > 0)
 
 
 def _ridges(column: Array, row: Array, weight: Array, size: float) -> Array:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array, Grey
-from engine.ink.strokes import stroke_mask, stroke_width
+from engine.ink.strokes import direction, stroke_mask, stroke_width, turned
 
 RUN = 14
 """In stroke widths: how far a rule keeps to one row, even when the sheet is tilted or curled a little."""
@@ -14,13 +14,18 @@ LENGTH = 75
 
 
 def without_ruling(flat: Grey) -> Grey:
-    """The sheet without lines, margins or squares. The same array comes back if it has none."""
+    """The sheet without lines, margins or squares, and turned so that they would be level, if it had any."""
     mask = stroke_mask(flat, share=0.15)
+    if not mask.any():
+        return flat
+    level = erased = turned(flat, (direction(mask) + 45) % 90 - 45)
+    if level is not flat:
+        mask = stroke_mask(level, share=0.15)
     stroke = max(2.0, stroke_width(mask))
     for run in ((1, int(RUN * stroke) | 1), (int(RUN * stroke) | 1, 1)):
         if (band := _rules(mask, run, stroke)) is not None:
-            flat = _erased(flat, band, run, stroke)
-    return flat
+            erased = _erased(erased, band, run, stroke)
+    return flat if erased is level else erased
 
 
 def _rules(mask: Array, run: tuple[int, int], stroke: float) -> Array | None:
@@ -57,4 +62,4 @@ def _erased(flat: Grey, band: Array, run: tuple[int, int], stroke: float) -> Gre
     counts = cv2.calcHist([flat], [0], band, [256], [0, 256]).ravel()
     rule = np.searchsorted(np.cumsum(counts), 0.15 * counts.sum())
     faint = cv2.bitwise_and(band, cv2.inRange(flat, int(255 - 1.3 * (255 - rule)), 255))
-    return cv2.max(flat, cv2.min(faint, bridged))
+    return np.asarray(cv2.max(flat, cv2.min(faint, bridged)), np.uint8)

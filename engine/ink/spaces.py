@@ -22,6 +22,9 @@ ONE_WORD = 38.0, 66.0
 MOST_STROKES, LONGEST_TRAIL = 29, 600
 """Strokes met along its middle, and pen trail in stroke widths, of the longest DHSD place names."""
 
+SHORT_TRAIL = 220
+"""In stroke widths, the pen trail that nine in ten IAM words stay under."""
+
 
 def is_one_word(mask: Array) -> bool:
     """Whether this ink is one band with at most one space in it, such as a word or a name."""

@@ -11,11 +11,11 @@ FAINTEST = 20
 
 def stroke_mask(flat: Grey, share: float = 0.33) -> Array:
     """1 where the sheet is darker than its grain, and has at least this share of full ink's darkness."""
-    counts = cv2.calcHist([flat], [0], None, [256], [0, 256]).ravel()[::-1].astype(np.float64)
-    below = np.cumsum(counts) / flat.size
-    # The lower quantiles are paper even in a tight crop. For Gaussian grain, these two lie one sigma apart.
-    lighter, paper = np.searchsorted(below, [0.16, 0.5])
-    floor = int(paper + max(FAINTEST, min(5 * (paper - lighter), 80)))
+    counts, paper, grain = _darkness(flat)
+    if grain >= 3:
+        flat = np.asarray(cv2.GaussianBlur(flat, (0, 0), 1 if min(flat.shape) > 400 else 0.6), np.uint8)
+        counts, paper, grain = _darkness(flat)
+    floor = paper + max(FAINTEST, min(7 * grain, 80))
     marks = np.cumsum(counts[floor:])
     if marks.size == 0 or marks[-1] == 0:
         return np.zeros_like(flat)
@@ -23,10 +23,18 @@ def stroke_mask(flat: Grey, share: float = 0.33) -> Array:
     return (flat <= 255 - int(max(floor, paper + share * (full - paper)))).view(np.uint8)
 
 
+def _darkness(flat: Grey) -> tuple[Array, int, int]:
+    """The histogram of darkness, the paper's darkness, and its standard deviation."""
+    counts = cv2.calcHist([flat], [0], None, [256], [0, 256]).ravel()[::-1].astype(np.float64)
+    # The lower quantiles are paper even in a tight crop. For Gaussian grain, these two lie one sigma apart.
+    lighter, paper = np.searchsorted(np.cumsum(counts), [0.16 * flat.size, 0.5 * flat.size])
+    return counts, int(paper), int(paper - lighter)
+
+
 def stroke_width(mask: Array) -> float:
-    """Twice the area over the perimeter. By Crofton's formula, that is pi/2 for each run in a row or column."""
+    """Twice the area over the perimeter. By Crofton's formula, that is pi/2 per run in a row or column."""
     runs = np.count_nonzero(mask[1:] > mask[:-1]) + np.count_nonzero(mask[:, 1:] > mask[:, :-1])
-    return max(1.0, float(4 / np.pi * np.count_nonzero(mask) / max(runs, 1)))
+    return max(1.0, float(4 / np.pi * np.count_nonzero(mask) / max(int(runs), 1)))
 
 
 def trail(mask: Array) -> float:
@@ -41,12 +49,12 @@ def direction(mask: Array) -> float:
     itself, so that a tall block of short lines is not taken to run downwards.
     """
     stroke = stroke_width(mask)
-    points = cv2.findNonZero(mask).reshape(-1, 2)
+    points: Array = cv2.findNonZero(mask).reshape(-1, 2)
     points = points[np.random.default_rng(0).integers(len(points), size=8000)] / stroke
 
     def sharpness(degrees: float) -> float:
         across = points @ [-np.sin(np.radians(degrees)), np.cos(np.radians(degrees))]
-        profile = np.bincount((across - across.min() + 48).astype(np.intp) // 2)
+        profile: Array = np.bincount((across - across.min() + 48).astype(np.intp) // 2)
         profile = np.pad(profile, (0, 24)).astype(np.float32)[None]
         blurred = cv2.GaussianBlur(profile, (49, 1), 7)
         return float(np.square(profile).sum() / np.square(blurred).sum())
@@ -57,9 +65,10 @@ def direction(mask: Array) -> float:
 
 
 def turned(flat: Grey, degrees: float) -> Grey:
-    """The sheet turned anticlockwise, on a white ground large enough to hold it."""
+    """The sheet turned anticlockwise, on a ground large enough to hold it."""
     quarters = round(degrees / 90)
-    flat, degrees = np.ascontiguousarray(np.rot90(flat, quarters)), degrees - 90 * quarters
+    if quarters:
+        flat, degrees = np.ascontiguousarray(np.rot90(flat, quarters)), degrees - 90 * quarters
     # Resampling softens strokes, which is not worth it for a tilt that line finding follows anyway.
     if abs(degrees) < 2:
         return flat
@@ -67,4 +76,8 @@ def turned(flat: Grey, degrees: float) -> Grey:
     warp = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
     size = np.abs(warp[:, :2]) @ [width, height]
     warp[:, 2] += (size - [width, height]) / 2
-    return cv2.warpAffine(flat, warp, (round(size[0]), round(size[1])), borderValue=255)
+    # The new corners get the paper's own grey, or they would pass for the paper and the paper for a stain.
+    paper = 255 - _darkness(flat)[1]
+    return np.asarray(
+        cv2.warpAffine(flat, warp, (round(size[0]), round(size[1])), borderValue=paper), np.uint8
+    )
