@@ -95,7 +95,7 @@ def _cut_out(flat: Array, hull: Array, shape: tuple[int, ...]) -> Grey:
     flat = cv2.max(flat, cv2.resize(255 - inside, flat.shape[::-1], interpolation=cv2.INTER_NEAREST))
     corners = cv2.approxPolyDP(hull, 0.01 * cv2.arcLength(hull, True), True)[:, 0].astype(np.float32)
     if len(corners) != 4 or (corners <= 0).any() or (corners >= np.array(shape[::-1]) - 1).any():
-        return flat
+        return np.asarray(flat, np.uint8)
     corners = (corners + 0.5) * np.divide(flat.shape, shape)[::-1]
     offsets = corners - corners.mean(axis=0)
     corners = corners[np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]))]

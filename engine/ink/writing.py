@@ -25,6 +25,9 @@ Kind = Literal["word", "line", "page"]
 CROP_PIXELS = 300_000
 """A picture up to this size may be a neatly cut word, which needs none of the work that a page does."""
 
+MOST_TRAIL = 3000 * SHORT_TRAIL
+"""More pen trail than this is a texture or a photograph of something else. It bounds time and memory."""
+
 SMALLEST = 6
 """No letter can be drawn in fewer pixels a side."""
 
@@ -87,8 +90,10 @@ def _is_clean_word(ink: Ink) -> bool:
 def _straightened(sheet: Grey) -> Layout:
     """The layout of the sheet, once its lines are level and the right way up."""
     mask = stroke_mask(sheet)
+    if (amount := trail(mask)) > MOST_TRAIL:
+        raise InktraceError("the picture has more marks than 3,000 words make: crop it to the handwriting")
     # A word has too little length to show which way it runs, so it stays as it lies.
-    if trail(mask) < SHORT_TRAIL or is_one_word(mask):
+    if amount < SHORT_TRAIL or is_one_word(mask):
         return lay_out(sheet)
     angle = direction(mask)
     layout = lay_out(turned(sheet, angle))

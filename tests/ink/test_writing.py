@@ -166,3 +166,8 @@ def test_real_copies_of_a_page_give_its_words(shared, name):
         find_writing(decode((shared / "samples/pages" / n).read_bytes())) for n in ("plain.jpg", name)
     )
     assert_same_words(copy, plain, share=0.75)
+
+
+def test_a_large_picture_of_noise_is_refused():
+    with pytest.raises(InktraceError, match="more marks"):
+        find_writing(np.random.default_rng(0).integers(0, 256, (2000, 2000), np.uint8))
