@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from engine.cli import data, study
+from engine.cli import data, enrol, gallery, history, identify, study, train_paper
 from engine.cli.output import complain
 from engine.cli.serve import serve
 from engine.errors import InktraceError
@@ -16,8 +16,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(serve)
+app.command()(enrol.enrol)
+app.command()(identify.identify)
+app.add_typer(gallery.app, name="gallery")
+app.add_typer(history.app, name="history")
 app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
+app.add_typer(train_paper.app, name="train", help="Train a network.")
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ def download_named(name: str) -> Download:
     key = name.lower().removesuffix("-words")
     if key not in DOWNLOADS:
         raise InktraceError(
-            f"{name} can't be fetched; {', '.join(DOWNLOADS)} can. IAM needs registration with its publisher: "
+            f"{name} can't be fetched; {', '.join(DOWNLOADS)} can. IAM needs registration: "
             f"unpack its words and ascii archives into {data_folder() / 'iam-words'}."
         )
     return DOWNLOADS[key]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 class Sample:
     """One word, line or page by a known writer.
 
-    `split` is "train", "test" or "extra" (neither). An `unseen` writer is kept out of all training of the default model, so
-    that enrolling them measures what a user would get. `image` is the encoded file.
+    `split` is "train", "test" or "extra" (neither). An `unseen` writer is kept out of all training of the
+    default model, so that enrolling them measures what a user would get. `image` is the encoded file.
     """
 
     id: str

@@ -1,4 +1,4 @@
-"""One data set's closed-set split, in each form that a method needs. Each is prepared once, when asked for."""
+"""One data set's closed-set split, prepared once in each form that a method asks for."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial

@@ -21,7 +21,7 @@ class Regime:
 
 @dataclass(frozen=True)
 class Preset:
-    """`writers` (in a study) and `fragments` (a word) are upper limits. `recipes` name the default model's."""
+    """At most `writers` in a study, and `fragments` a word. `recipes` name the default model's."""
 
     name: str
     summary: str
