@@ -16,10 +16,10 @@ PAGES = (
     # ("Casework", "group", "Group", "bubble_chart"),
     # ("Casework", "history", "History", "history"),
     # ("Scripts", "atlas", "Atlas", "account_tree"),
-    # ("Research", "benchmarks", "Benchmarks", "speed"),
-    # ("Research", "ablation", "Ablation", "science"),
-    # ("Research", "word_length", "Word length", "straighten"),
-    # ("Research", "train", "Train", "model_training"),
+    ("Research", "benchmarks", "Benchmarks", "speed"),
+    ("Research", "ablation", "Ablation", "science"),
+    ("Research", "word_length", "Word length", "straighten"),
+    ("Research", "train", "Train", "model_training"),
 )
 OWNER_ONLY = {"train"}
 

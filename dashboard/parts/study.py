@@ -1,0 +1,110 @@
+"""What every study's section shows around its chart: which results, the verdicts, and the figures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.parts.text import counted, markdown_text
+from dashboard.parts.visit import is_public
+from engine.errors import InktraceError
+from engine.sheets import csv_bytes
+from engine.store.figures import read_figures
+from engine.studies.findings import findings, where
+from engine.studies.published import printed_as, published
+from engine.studies.results import Row, by_run, readable, result_files
+
+BADGES = {
+    "agrees": ":blue-badge[:material/check: Agrees]",
+    "disagrees": ":orange-badge[:material/close: Disagrees]",
+    "within noise": ":gray-badge[:material/blur_on: Within noise]",
+    "mixed": ":violet-badge[:material/contrast: Mixed]",
+}
+
+
+def figures_in(path: Path) -> list[Row]:
+    return _read(path, path.stat().st_mtime_ns if path.exists() else 0)
+
+
+@st.cache_data(max_entries=64, show_spinner=False)
+def _read(path: Path, changed: int) -> list[Row]:
+    return read_figures(path)
+
+
+def choose_run(study: str) -> list[Row]:
+    """The shipped results, or the owner's own where they have some and pick them."""
+    files = {
+        source: path for source, path in result_files(study).items() if source == "shipped" or not is_public()
+    }
+    runs = by_run([row | {"source": source} for source, path in files.items() for row in figures_in(path)])
+    if not runs:
+        raise InktraceError(f"There are no results yet. Run: inktrace study run {study}")
+    name = st.selectbox("Results", runs, key=f"{study}-run", width=320) if len(runs) > 1 else next(iter(runs))
+    return runs[name]
+
+
+def choose_data(study: str, rows: Sequence[Row], label: str = "Data set") -> list[Row]:
+    sets = list(dict.fromkeys(row["data"] for row in rows))
+    if len(sets) == 1:
+        return list(rows)
+    data = st.segmented_control(
+        label, sets, default=sets[0], required=True, format_func=markdown_text, key=f"{study}-data"
+    )
+    return where(rows, data=data)
+
+
+def choose_metric(study: str) -> str:
+    names = {"top1": "Top-1", "top5": "Top-5"}
+    metric = st.segmented_control(
+        "The right writer is in the",
+        names,
+        default="top1",
+        required=True,
+        format_func=names.__getitem__,
+        key=f"{study}-metric",
+    )
+    return str(metric)
+
+
+def printed_beside(study: str, rows: Sequence[Row]) -> list[Row]:
+    """The paper's figures on the same data set, where it has any."""
+    return where(published(study), data=printed_as(rows[0]["data"]))
+
+
+def provenance(rows: Sequence[Row]) -> None:
+    first = rows[0]
+    devices = " and ".join(dict.fromkeys(row["device"] for row in rows))
+    text = (
+        f"{first['data']}, {counted(first['among'], 'writer')} · preset {first['preset']} · seed {first['seed']} "
+        f"· {devices}. Bars are 95% intervals over writers; they leave out the luck of the seed."
+    )
+    if printed_as(first["data"]):
+        text += " Published figures come from the paper's own copy of the data, and its longer training."
+    st.caption(markdown_text(text))
+
+
+def verdicts(study: str, rows: Sequence[Row]) -> None:
+    for finding in findings(study, rows):
+        st.markdown(
+            f"{BADGES[finding.verdict]} **The paper: {markdown_text(finding.claim)}**  \n"
+            f"{markdown_text(finding.evidence)}"
+        )
+
+
+def figures(study: str, rows: Sequence[Row]) -> None:
+    """The rows as a table to open, and as CSV with the published ones marked as such."""
+    everything = [*rows, *(row | {"study": study, "source": "published"} for row in published(study))]
+    columns = list(dict.fromkeys(column for row in everything for column in row))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download CSV",
+            csv_bytes(columns, ([row.get(column) for column in columns] for row in everything)),
+            f"{study}.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+            key=f"{study}-csv",
+        )
+        wanted = st.toggle("Show the table", key=f"{study}-table")
+    if wanted:
+        st.dataframe([readable(row) for row in rows], hide_index=True)
