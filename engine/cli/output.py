@@ -8,14 +8,17 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, BinaryIO
 
 import typer
 
+from engine.errors import InktraceError
 from engine.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object per line, and nothing else.")]
 GalleryName = Annotated[str, typer.Option("--gallery", "-g", metavar="NAME", help="The gallery to use.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first. Only a terminal is ever asked.")]
 
 # A file name may hold control characters, which a terminal would obey.
 _VISIBLE = {code: "\ufffd" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"}
@@ -53,6 +56,42 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str |
         drawn.add_row(*map(cell, row))
     # In a pipe there is no window to fit, and a folded cell would defeat grep.
     Console(width=None if sys.stdout.isatty() else 1000).print(drawn)
+
+
+def records(keys: Sequence[str], rows: Iterable[Sequence[object]], as_json: bool) -> None:
+    """Print rows as lines of JSON, or as a table headed by their keys."""
+    if as_json:
+        for row in rows:
+            emit(dict(zip(keys, row, strict=True)))
+    else:
+        table([key.capitalize() for key in keys], rows)
+
+
+def done(sentence: str, record: Mapping[str, object], as_json: bool) -> None:
+    """Confirm a change, to a person or to a program."""
+    if as_json:
+        emit(record)
+    else:
+        say(sentence)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and sys.stdin.isatty():
+        typer.confirm(_printable(question), abort=True, err=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    except OSError as error:
+        raise InktraceError(f"{path}: can't be written ({error.strerror})") from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

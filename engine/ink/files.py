@@ -38,7 +38,7 @@ class File:
     read: Callable[[], Document]
     """Raises InktraceError if the file can't be had."""
     path: Path | None = None
-    """Where it lies on disk, unless in a zip or in memory."""
+    """Where it lies on disk, or the zip that holds it does. None if it is only in memory."""
 
 
 def list_files(sources: Source | Iterable[Source]) -> list[File]:
@@ -48,7 +48,7 @@ def list_files(sources: Source | Iterable[Source]) -> list[File]:
     so that a batch reports it in its row and goes on.
     """
     # Opening a zip reads its whole index, so the one in use is kept open, and only that one.
-    opener = lru_cache(maxsize=1)(_open_zip)
+    opener = lru_cache(maxsize=1)(open_zip)
     return [file for source in as_list(sources) for file in _list(source, opener)]
 
 
@@ -120,6 +120,7 @@ def _list_zip(name: str, archive: Path | Document, folders: tuple[str, ...], ope
     except InktraceError as error:
         return [_refused(name, folders, str(error))]
     files = []
+    path = archive if isinstance(archive, Path) else None
     for member in members:
         parts = [part for part in re.split(r"[/\\]", _member_name(member)) if part not in ("", ".", "..")]
         if not parts or member.filename.endswith(("/", "\\")) or any(map(_hidden, parts)):
@@ -127,17 +128,25 @@ def _list_zip(name: str, archive: Path | Document, folders: tuple[str, ...], ope
         if not parts[-1].lower().endswith(_SIDECARS):
             inner = "/".join([name, *parts])
             files.append(
-                File(inner, (*folders, *parts[:-1]), partial(_unzip, inner, opener, archive, member))
+                File(
+                    inner,
+                    (*folders, *parts[:-1]),
+                    partial(_read_member, inner, opener, archive, member),
+                    path,
+                )
             )
     files.sort(key=lambda file: natural_order(file.name))
     return files or [_refused(name, folders, "the zip holds no pictures")]
 
 
-def _open_zip(archive: Path | Document) -> zipfile.ZipFile:
+def open_zip(archive: Path | Document) -> zipfile.ZipFile:
+    """A zip on disk or in memory, if it is within the limits."""
     try:
         opened = zipfile.ZipFile(archive if isinstance(archive, Path) else io.BytesIO(archive.data))
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InktraceError(str(error.strerror).lower()) from error
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-        raise InktraceError("the zip is damaged or cut short") from error
+        raise InktraceError("not a zip, or one that is damaged or cut short") from error
     members = opened.infolist()
     if len(members) > MAX_ENTRIES:
         raise InktraceError(f"the zip has more than {MAX_ENTRIES:,} entries; split it")
@@ -151,20 +160,23 @@ def _open_zip(archive: Path | Document) -> zipfile.ZipFile:
     return opened
 
 
-def _unzip(name: str, opener: _Opener, archive: Path | Document, member: zipfile.ZipInfo) -> Document:
+def unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    """One member's bytes, within the limit on a file's size."""
+    if member.flag_bits & _ENCRYPTED:
+        raise InktraceError("the zip needs a password; unpack it first")
+    check_size(member.file_size)
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size)  # The size that was checked, whatever the stream really holds.
+    except NotImplementedError as error:
+        raise InktraceError("the zip is packed in a way that can't be read; unpack it first") from error
+    except Exception as error:  # Each compression method has errors of its own.
+        raise InktraceError("this part of the zip is damaged") from error
+
+
+def _read_member(name: str, opener: _Opener, archive: Path | Document, member: zipfile.ZipInfo) -> Document:
     with naming(name):
-        if member.flag_bits & _ENCRYPTED:
-            raise InktraceError("the zip needs a password; unpack it first")
-        check_size(member.file_size)
-        opened = opener(archive)
-        try:
-            with opened.open(member) as file:
-                # No more than the size that was checked, whatever the stream really holds.
-                return Document(name, file.read(member.file_size))
-        except NotImplementedError as error:
-            raise InktraceError("the zip is packed in a way that can't be read; unpack it first") from error
-        except Exception as error:  # Each compression method has errors of its own.
-            raise InktraceError("this part of the zip is damaged") from error
+        return Document(name, unzip(opener(archive), member))
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

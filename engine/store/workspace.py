@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -52,11 +53,23 @@ class Workspace:
             db.execute("UPDATE format SET erasing = true")
             yield db
 
+    def stamp(self) -> bytes:
+        """Differs after any process has changed a gallery. Reading it needs no connection."""
+        try:
+            return (self.folder / "stamp").read_bytes()
+        except OSError:
+            return b""
+
+    def restamp(self) -> None:
+        """Call this within the transaction: whoever sees the new stamp then waits for its end."""
+        (self.folder / "stamp").write_bytes(os.urandom(16))
+
+    def size(self) -> int:
+        """The bytes that the database takes on disk."""
+        return self.database.stat().st_size if self.database.exists() else 0
+
     def _check_room(self, adding: int) -> None:
-        if self.quota is None or not adding:
-            return
-        used = self.database.stat().st_size if self.database.exists() else 0
-        if used + adding > self.quota - self.cache.max_bytes:
+        if adding and self.quota is not None and self.size() + adding > self.quota - self.cache.max_bytes:
             raise InktraceError(
                 f"That would pass this workspace's quota of {self.quota / 1e6:,.0f} MB. "
                 "Remove some writers or past identifications first."
@@ -107,9 +120,16 @@ class Workspace:
 
 
 def _connect(path: Path, read_only: bool = False) -> DuckDBPyConnection:
-    # No extension is ever fetched, and no table name is looked up among Python's variables.
-    config = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
-    return duckdb.connect(path, read_only, {**config})
+    settings: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "python_enable_replacements": False,
+        # Otherwise each commit rewrites a table's last 122,880 rows, which here may be gigabytes of scans.
+        "max_vacuum_tasks": 0,
+        "default_block_size": 16_384,
+        # Scans and vectors don't compress, and compressed, they could not be read one row at a time.
+        "force_compression": "uncompressed",
+    }
+    return duckdb.connect(path, read_only, settings)
 
 
 def _log_of(database: Path) -> Path:

@@ -1,0 +1,48 @@
+"""Prepared writing as bytes, for the database."""
+
+import json
+import zlib
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from safetensors import numpy as safetensors
+
+from engine.arrays import Ink
+from engine.ink.read import decode
+from engine.ink.writing import Word, Writing
+
+
+def pack_inks(inks: Sequence[Ink]) -> bytes:
+    """Losslessly, and with no pickle."""
+    tensors = {str(index): np.ascontiguousarray(ink) for index, ink in enumerate(inks)}
+    return zlib.compress(safetensors.save(tensors), level=1)
+
+
+def unpack_inks(data: bytes) -> list[Ink]:
+    tensors = safetensors.load(zlib.decompress(data))
+    return [tensors[str(index)] for index in range(len(tensors))]
+
+
+def pack_writings(writings: Sequence[Writing]) -> bytes:
+    """The words losslessly. The pictures are only ever shown, so they become JPEGs."""
+    layout = [
+        [one.kind, [[list(map(int, word.box)), int(word.line)] for word in one.words]] for one in writings
+    ]
+    return pack_inks(
+        [
+            np.frombuffer(json.dumps(layout).encode(), np.uint8),
+            *(cv2.imencode(".jpg", one.image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1] for one in writings),
+            *(word.ink for one in writings for word in one.words),
+        ]
+    )
+
+
+def unpack_writings(data: bytes) -> list[Writing]:
+    parts = iter(unpack_inks(data))
+    layout = json.loads(next(parts).tobytes())
+    images = [decode(next(parts).tobytes()) for _ in layout]
+    return [
+        Writing(image, tuple(Word(tuple(box), line, next(parts)) for box, line in words), kind)
+        for image, (kind, words) in zip(images, layout, strict=True)
+    ]
