@@ -3,14 +3,16 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from dashboard.gate import Gate, is_public
+from dashboard.gate import Gate
+from dashboard.lifetime import lifetime
 from dashboard.parts.page import ASSETS, messages
+from dashboard.parts.visit import is_public, turn
 
 # Section, file in views/, title, Material icon. The file's name is the page's address.
 PAGES = (
     ("", "identify", "Identify", "search"),
-    # ("", "own_hand", "Try your own hand", "draw"),
-    # ("", "writers", "Writers", "group"),
+    ("", "own_hand", "Try your own hand", "draw"),
+    ("", "writers", "Writers", "group"),
     # ("Casework", "compare", "Compare", "balance"),
     # ("Casework", "batch", "Batch", "stacks"),
     # ("Casework", "group", "Group", "bubble_chart"),
@@ -35,11 +37,16 @@ def show() -> None:
             sections.setdefault(section, []).append(page)
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Inktrace")
-    with messages():
+    st.sidebar.caption(
+        "What you add here is private, and is deleted a minute after you leave."
+        if is_public()
+        else "Your writing stays on this machine."
+    )
+    with messages(), turn():
         page.run()
 
 
 if __name__ == "__main__":
     show()
 else:
-    app = st.App(__file__, middleware=[Middleware(Gate)])
+    app = st.App(__file__, middleware=[Middleware(Gate)], lifespan=lifetime)

@@ -2,13 +2,13 @@
 
 from urllib.parse import urlsplit
 
-import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from engine.hosting import announced, is_loopback
+from dashboard.parts.visit import is_public, visitors
+from engine.hosting import is_loopback
 
 # What proxies and tunnels add: RFC 7239, RFC 9110, and the vendors' own.
 _FORWARDING = ("forwarded", "x-forwarded", "x-original-", "via", "cf-", "tailscale-", "ngrok-")
@@ -20,24 +20,15 @@ _OWNER_ONLY = (
 )
 
 
-def is_public() -> bool:
-    """Whether the dashboard serves visitors. It does unless it is known to listen on loopback alone."""
-    if launch := announced():
-        return launch.public or not is_loopback(launch.address)
-    # Under somebody's own ASGI server, Streamlit's settings say nothing about where that server listens.
-    foreign = st.config._server_mode in {"asgi-server", "asgi-mounted"}
-    return foreign or not is_loopback(st.get_option("server.address"))
-
-
 class Gate:
-    """ASGI middleware that answers 403 to a request that `refusal` has a reason against."""
+    """ASGI middleware that answers 403 to a request that there is a reason against."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
-        if scope["type"] != "lifespan" and (reason := refusal(scope, is_public())):
+        if scope["type"] != "lifespan" and (reason := refusal(scope, is_public()) or _over_quota(scope)):
             answer = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose(1008)
         await answer(scope, receive, send)
 
@@ -54,6 +45,16 @@ def refusal(scope: Scope, public: bool) -> str | None:
     peer = scope["client"][0] if scope.get("client") else None
     local = len(hosts) == 1 and is_loopback(_name(hosts[0])) and is_loopback(peer)
     return None if local and not forwarded else _OWNER_ONLY
+
+
+def _over_quota(scope: Scope) -> str | None:
+    _, uploading, rest = scope["path"].partition("/_stcore/upload_file/")
+    if not (uploading and scope.get("method") == "PUT" and is_public()):
+        return None
+    size = Headers(scope=scope).get("content-length", "")
+    if size.isdecimal() and visitors().admit_upload(rest.partition("/")[0], int(size)):
+        return None
+    return "This visit has used up its share of uploads. Reload the page to start another."
 
 
 def _name(host: str) -> str | None:

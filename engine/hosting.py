@@ -1,4 +1,4 @@
-"""Whom the dashboard serves: its owner on this machine, or visitors. The launcher says, the dashboard reads."""
+"""Whom the dashboard serves, its owner or visitors. The launcher says, the dashboard reads."""
 
 import json
 import os

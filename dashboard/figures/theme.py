@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-# Okabe and Ito (2008), which the colour-blind can tell apart; blue and yellow are shifted to show on both themes.
+# Okabe and Ito (2008), for the colour-blind. Blue and yellow are shifted to suit both themes.
 BLUE = "#2B83C6"
 ORANGE = "#E69F00"
 GREEN = "#009E73"

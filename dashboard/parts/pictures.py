@@ -1,8 +1,10 @@
 """Pictures on their way to the browser."""
 
 import base64
+from collections.abc import Iterable
 
 import cv2
+import streamlit as st
 
 from engine.arrays import Array
 
@@ -17,3 +19,11 @@ def data_url(picture: Array, longest: int = 1400) -> str:
         ".jpg", picture[..., ::-1] if picture.ndim == 3 else picture, [cv2.IMWRITE_JPEG_QUALITY, 88]
     )
     return "data:image/jpeg;base64," + base64.b64encode(encoded.tobytes()).decode()
+
+
+def show_strip(pictures: Iterable[Array], description: str, height: int = 56) -> None:
+    """Words side by side at one height, wrapping like text."""
+    tags = (
+        f'<img src="{data_url(picture, 600)}" alt="{description}" height="{height}">' for picture in pictures
+    )
+    st.html(f'<div class="strip">{"".join(tags)}</div>')

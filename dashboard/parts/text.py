@@ -26,3 +26,7 @@ def percent(probability: float) -> str:
     if probability > 0.99:
         return ">99%"
     return "<1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def shortened(text: str, length: int = 24) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

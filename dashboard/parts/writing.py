@@ -11,8 +11,9 @@ from dashboard.parts.component import component
 from dashboard.parts.pictures import data_url
 from dashboard.parts.text import counted
 from engine.errors import InktraceError
-from engine.ink.read import Document, read_page
+from engine.ink.read import Document
 from engine.ink.writing import Box, Writing, find_writing
+from engine.writers.pages import find_page
 
 FORMATS = "PNG, JPEG, HEIC, TIFF, WebP, BMP, GIF or PDF"
 
@@ -25,6 +26,10 @@ class Marked:
     found: Writing
     crops: tuple[Box, ...]
     left_out: tuple[int, ...]
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.crops or self.left_out)
 
     @property
     def kept(self) -> Writing:
@@ -94,6 +99,6 @@ def show_words(page: Marked, writers: Sequence[str | None] | None = None) -> Non
 @st.cache_resource(scope="session", max_entries=6, show_spinner=False)
 def _find(digest: str, number: int, crops: tuple[Box, ...], _document: Document) -> Writing:
     if not crops:
-        return find_writing(read_page(_document, number))
+        return find_page(_document, number).writing
     x, y, width, height = crops[-1]
     return find_writing(_find(digest, number, crops[:-1], _document).image[y : y + height, x : x + width])

@@ -1,5 +1,125 @@
-"""Identify: who wrote this?"""
+"""Identify: bring some writing, and see who wrote it and why."""
 
-from dashboard.parts.page import heading
+import streamlit as st
 
-heading("Who wrote this?", "One word is enough. A line or a page is better.")
+from dashboard.parts.answer import show_evidence, show_ranking, show_verdict
+from dashboard.parts.bundle import choose_page, show_all_pages
+from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
+from dashboard.parts.page import empty_state, messages
+from dashboard.parts.paper_model import choose_paper_model, show_paper_answer
+from dashboard.parts.question import bring_writing, choose_way, show_examples
+from dashboard.parts.text import counted, markdown_text
+from dashboard.parts.writing import Marked, marked_page, show_words
+from engine.ink.read import Document
+from engine.writers.answer import Identification, word_writers
+from engine.writers.demo import Example, load_demo
+from engine.writers.gallery import Gallery
+from engine.writers.history import record
+from engine.writers.pages import Page
+
+
+def ask(gallery: Gallery) -> Document | Example | None:
+    """The writing that was brought last, whichever way. It is still there after a visit to another page."""
+    own, offered = st.columns(2, gap="medium")
+    with own:
+        brought = bring_writing(choose_way("way"), "asked", "Identify", "Write a word here")
+    if brought and brought.digest != st.session_state.get("brought"):
+        st.session_state["question"] = brought
+    st.session_state["brought"] = brought and brought.digest
+    with offered:
+        examples = offer_examples(gallery)
+    question: Document | Example | None = st.session_state.get("question")
+    return None if isinstance(question, Example) and question not in examples else question
+
+
+def offer_examples(gallery: Gallery) -> tuple[Example, ...]:
+    if gallery.name not in demos():
+        st.caption(f"This gallery has {counted(len(gallery.roster), 'writer')}. Nothing at hand to try?")
+        st.button(
+            "Try the demo's samples", icon=":material/touch_app:", on_click=switch_gallery, args=[demos()[0]]
+        )
+        return ()
+    demo = load_demo(gallery.name)
+    st.caption(f"**Or click a sample.** {markdown_text(demo.about)}")
+    if example := show_examples(demo.examples):
+        st.session_state["question"] = example
+    return demo.examples
+
+
+@st.cache_resource(scope="session", max_entries=4, show_spinner="Reading the hand")
+def identified(case: object, _gallery: Gallery, _page: Marked) -> Identification:
+    return _gallery.identify_writings([_page.kept])
+
+
+def show_writing(
+    document: Document, page: Marked, writers: list[str | None] | None, truth: str | None
+) -> None:
+    about = f"Really by {truth}" if truth else document.name
+    with st.card("The writing", icon=":material/ink_pen:", caption=markdown_text(about)):
+        show_words(page, writers)
+
+
+def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> Identification:
+    page = marked_page(document, number, "asked")
+    case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
+    result = identified(case, gallery, page)
+    show_verdict(result)
+    writing, ranking = st.columns(2 if page.found.kind == "word" else [3, 2])
+    with writing:
+        show_writing(document, page, word_writers(gallery.roster, result), truth)
+    with ranking:
+        show_ranking(result)
+    show_evidence(gallery, result)
+    with st.container(horizontal=True):
+        offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
+    if case not in st.session_state.setdefault("recorded", set()):
+        record(gallery, result, document, number)
+        st.session_state["recorded"].add(case)
+    return result
+
+
+def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> None:
+    with st.popover("I know who wrote this", icon=":material/person_add:"):
+        names = [candidate.writer for candidate in result.ranking]
+        name = st.selectbox(
+            "Writer", names, None, placeholder="Choose or type a name", accept_new_options=True
+        )
+        if st.button("Enrol this writing", disabled=not name) and name:
+            gallery.enrol_pages(name, [page])
+            st.toast(f"Enrolled for {markdown_text(name)}.", icon=":material/check:")
+            del st.session_state["question"]
+            st.rerun()
+
+
+gallery = gallery_heading(
+    "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
+)
+question = ask(gallery)
+run = choose_paper_model()
+if not (run or len(gallery.roster)):
+    empty_state(
+        "group", "Nobody is enrolled in this gallery", "Add some known writing first, or try the demo."
+    )
+    st.page_link("views/writers.py", label="Enrol writers", icon=":material/arrow_forward:")
+elif question is None:
+    empty_state(
+        "search", "The answer appears here", "The likeliest writers, and the strokes that point to them."
+    )
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        st.page_link("views/own_hand.py", label="Try your own hand", icon=":material/draw:")
+        st.page_link("views/writers.py", label="Enrol your own writers", icon=":material/group_add:")
+else:
+    document, truth = (
+        (question.document, question.truth) if isinstance(question, Example) else (question, None)
+    )
+    number, overview = choose_page(document)
+    with messages():
+        if run:
+            page = marked_page(document, number, "asked")
+            show_writing(document, page, None, truth)
+            show_paper_answer(run, [page.kept])
+        else:
+            answer(gallery, document, number, truth)
+    if overview and not run:
+        with overview:
+            show_all_pages(gallery, document)

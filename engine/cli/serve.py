@@ -39,6 +39,10 @@ def serve(
     launch = Launch(host, public or not is_loopback(host), publish or [])
     if launch.published and not launch.public:
         raise InktraceError("--publish shows a gallery to visitors, so it needs --public.")
+    if launch.published:
+        from engine.writers.publishing import check_published
+
+        check_published(launch.published)
     announce(launch)
 
     # The socket listens before anything slow is imported, so the address works as soon as it is printed.

@@ -1,0 +1,79 @@
+"""Try your own hand: join the demo gallery with five words, and be recognised from a sixth."""
+
+import streamlit as st
+
+from dashboard.parts.answer import show_evidence, show_ranking, show_verdict
+from dashboard.parts.gallery import demos, open_gallery
+from dashboard.parts.page import heading, messages
+from dashboard.parts.pictures import show_strip
+from dashboard.parts.question import bring_writing, choose_way
+from dashboard.parts.text import counted
+from engine.ink.clean import on_paper
+from engine.ink.read import Document
+from engine.writers.answer import Identification
+from engine.writers.gallery import Gallery
+
+YOU = "You"
+# Long words with tall and deep letters. The sixth differs from them, so that it is the hand that is matched.
+WORDS = ("morning", "together", "highway", "beautiful", "paragraph")
+SIXTH = "yesterday"
+
+
+def join(gallery: Gallery, way: str, written: int) -> None:
+    rest = WORDS[written:]
+    if way == "Draw":
+        st.markdown(f"Write **{rest[0]}** as you usually would.")
+    else:
+        st.markdown(f"Write **{' '.join(rest)}** on plain paper, well apart, and photograph it.")
+    action = "Next word" if len(rest) > 1 else "Join the gallery"
+    if document := bring_writing(way, f"join-{attempt}-{written}", action, rest[0]):
+        gallery.enrol(YOU, document)
+        st.rerun()
+
+
+@st.cache_resource(scope="session", max_entries=1, show_spinner="Reading the hand")
+def identified(case: object, _gallery: Gallery, _document: Document) -> Identification:
+    return _gallery.identify(_document)
+
+
+heading("Try your own hand", "Write five words to join the demo gallery. Then see if a sixth gives you away.")
+gallery = open_gallery(demos()[0])
+attempt = st.session_state.setdefault("attempt", 0)
+writers = [writer.name for writer in gallery.writers()]
+inks = gallery.words(YOU).inks if YOU in writers else []
+joined = len(inks) >= len(WORDS)
+
+step, so_far = st.columns([3, 2])
+document = None
+with (
+    step,
+    st.card("Now a sixth" if joined else f"Word {len(inks) + 1} of {len(WORDS)}", icon=":material/draw:"),
+):
+    way = choose_way("own-way", default="Draw")
+    with messages():
+        if joined:
+            st.markdown(f"Write **{SIXTH}**, or any other long word, in the same way.")
+            document = bring_writing(way, f"sixth-{attempt}", "Who wrote this?", SIXTH)
+        else:
+            join(gallery, way, len(inks))
+with (
+    so_far,
+    st.card("Your hand so far", icon=":material/person:", height="content" if document else "stretch"),
+):
+    others = counted(len(set(writers) - {YOU}), "other writer")
+    st.progress(min(len(inks) / len(WORDS), 1.0))
+    st.caption(f"You are enrolled as “{YOU}”, among {others}." if inks else f"The demo gallery has {others}.")
+    show_strip(map(on_paper, inks[:10]), "A word of yours")
+    if inks and st.button("Erase my writing", icon=":material/delete:"):
+        gallery.remove(YOU)
+        st.session_state["attempt"] += 1
+        st.rerun()
+
+if document:
+    result = identified((gallery.revision, document.digest), gallery, document)
+    show_verdict(result)
+    st.caption(
+        "The pen helps too: a finger on glass is unlike ink on paper. For a real test, let a friend write."
+    )
+    show_ranking(result)
+    show_evidence(gallery, result)
