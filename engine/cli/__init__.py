@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from engine.cli import data, enrol, gallery, history, identify, study, train_paper
+from engine.cli import compare, data, enrol, gallery, group, history, identify, report, study, train_paper
 from engine.cli.output import complain
 from engine.cli.serve import serve
 from engine.errors import InktraceError
@@ -18,6 +18,9 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(serve)
 app.command()(enrol.enrol)
 app.command()(identify.identify)
+app.command()(compare.compare)
+app.command()(group.group)
+app.command()(report.report)
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(history.app, name="history")
 app.add_typer(study.app, name="study")

@@ -1,0 +1,46 @@
+"""`inktrace compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.output import Json, emit, progress_bar, replacing, say, table
+
+
+def compare(
+    known: Annotated[str, typer.Argument(help="Writing whose writer is known: a file, folder or zip.")],
+    questioned: Annotated[str, typer.Argument(help="The writing in question: a file, folder or zip.")],
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, metavar="FILE", help="Also write a PDF report here.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Weigh one writer against two, as a likelihood ratio."""
+    from engine.writers.comparison import compare_vectors
+    from engine.writers.exhibits import examine, inks_of
+    from engine.writers.model import default_model
+
+    with progress_bar("Reading") as progress:
+        first, second = examine(known, progress), examine(questioned, progress)
+    model = default_model()
+    result = compare_vectors(model, model.embed_known(inks_of(first)), model.embed(inks_of(second)))
+    if report:
+        from engine.writers.report import comparison_report
+
+        with replacing(report) as file:
+            file.write(comparison_report(model, first, second, result))
+    if as_json:
+        emit({key: value for key, value in vars(result).items() if not key.endswith("_scores")})
+        return
+    say(result.statement)
+    table(
+        ["Measure", "Value"],
+        [
+            ("log10 likelihood ratio", f"{result.log10_lr:+.1f}"),
+            ("Words, known and questioned", f"{result.known_words:,} and {result.questioned_words:,}"),
+            ("Different writers taken for one, at this strength", f"{result.false_support:.2%}"),
+            ("One writer taken for two, at this strength", f"{result.false_rejection:.2%}"),
+        ],
+    )
+    say("\n".join([result.population, *result.caveats]))

@@ -1,0 +1,50 @@
+"""`inktrace group`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.output import Json, complain, emit, progress_bar, replacing, say, table
+from engine.sheets import write_csv
+
+COLUMNS = ("file", "page", "group", "words")
+
+
+def group(
+    paths: Annotated[
+        list[str], typer.Argument(help="Folders, zips or files. Each page is taken as one hand.")
+    ],
+    csv: Annotated[
+        Path | None, typer.Option(dir_okay=False, metavar="FILE", help="Also write a table here.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Sort unlabelled pages by hand. It finds how many hands there are."""
+    from engine.ink.files import list_files
+    from engine.writers.grouping import group_files
+    from engine.writers.model import default_model
+
+    with progress_bar("Reading") as progress:
+        grouping = group_files(default_model(), list_files(paths), progress)
+    groups = grouping.groups()
+    rows = [
+        (item.file.name, item.page, n, item.words) for item, n in zip(grouping.items, groups, strict=True)
+    ]
+    if as_json:
+        for row in rows:
+            emit(dict(zip(COLUMNS, row, strict=True)))
+    elif rows:
+        table([column.capitalize() for column in COLUMNS], sorted(rows, key=lambda row: row[2]))
+        say(f"Pages: {len(rows):,}. Hands: {max(groups):,}.")
+    for skipped in grouping.skipped:
+        if as_json:
+            emit({key: value for key, value in vars(skipped).items() if value is not None})
+        else:
+            complain(skipped.error)
+    if csv:
+        with replacing(csv) as file:
+            write_csv(file, COLUMNS, rows)
+    # The blank back of a sheet, in a file that has writing, is no failure.
+    if {skipped.file for skipped in grouping.skipped} - {row[0] for row in rows}:
+        raise typer.Exit(1)

@@ -1,0 +1,33 @@
+"""`inktrace report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.output import GalleryName, Json, done, progress_bar, replacing
+
+
+def report(
+    path: Annotated[str, typer.Argument(help="A file, folder or zip. All of it is taken as one hand.")],
+    pdf: Annotated[
+        Path, typer.Option("--out", "-o", dir_okay=False, metavar="FILE", help="The PDF to write.")
+    ],
+    gallery: GalleryName = "default",
+    as_json: Json = False,
+) -> None:
+    """Identify the writer, and write a PDF report to file."""
+    from engine.writers.answer import judge
+    from engine.writers.exhibits import examine, inks_of
+    from engine.writers.gallery import Gallery
+    from engine.writers.report import identification_report
+
+    known = Gallery(gallery)
+    with progress_bar("Reading") as progress:
+        known.refresh(progress)
+        exhibits = examine(path, progress)
+    answer = judge(known.roster, known.model.embed(inks_of(exhibits)))
+    with replacing(pdf) as file:
+        file.write(identification_report(known, exhibits, answer))
+    record = {"file": path, "verdict": answer.verdict, "report": str(pdf)}
+    done(f"{answer.reason}\nWrote {pdf}.", record, as_json)

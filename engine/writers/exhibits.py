@@ -1,0 +1,111 @@
+"""What is put in evidence: the pages of a case as they were examined, and what is shown of a comparison."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.arrays import Array, Ink
+from engine.errors import InktraceError
+from engine.ink.files import list_files
+from engine.ink.read import Document, Source
+from engine.ink.writing import Writing
+from engine.progress import Progress, silent
+from engine.writers.comparison import Comparison
+from engine.writers.evidence import closest
+from engine.writers.pages import BlankPageError, Leaf, Unread, each_page, find_page
+
+PICTURE_WIDTH = 1300
+"""About 190 dpi across a report's page: enough to read the words."""
+
+USED, LEFT_OUT = (0, 114, 178), (213, 94, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """One page. It is far smaller than its `Writing`, so that a case may hold hundreds."""
+
+    name: str
+    digest: str
+    page: int
+    picture: bytes = b""
+    """A JPEG with the words boxed, and those left out struck through. Empty for a page with no writing."""
+    inks: tuple[Ink, ...] = ()
+    """Of the words that were used."""
+    left_out: int = 0
+    cropped: bool = False
+
+
+def exhibit(
+    document: Document, page: int, found: Writing, left_out: Sequence[int] = (), cropped: bool = False
+) -> Exhibit:
+    """`left_out` holds indices into `found.words`."""
+    inks = tuple(word.ink for index, word in enumerate(found.words) if index not in left_out)
+    return Exhibit(
+        document.name, document.digest, page, _boxed(found, left_out), inks, len(left_out), cropped
+    )
+
+
+def examine(sources: Source | Iterable[Source], progress: Progress = silent) -> list[Exhibit]:
+    """Every page of these files or folders. A blank page is kept, so that a report can say it was left out."""
+    blanks = []
+
+    def work(leaf: Leaf) -> Exhibit:
+        try:
+            return exhibit(leaf.document, leaf.number, find_page(leaf.document, leaf.number).writing)
+        except BlankPageError as error:
+            blanks.append(error)
+            return Exhibit(leaf.document.name, leaf.document.digest, leaf.number)
+
+    exhibits = []
+    for result in each_page(work, list_files(sources), progress):
+        if isinstance(result, Unread):
+            raise InktraceError(result.error)
+        exhibits.append(result)
+    if blanks and len(blanks) == len(exhibits):
+        raise blanks[0]
+    return exhibits
+
+
+def inks_of(exhibits: Iterable[Exhibit]) -> list[Ink]:
+    return [ink for one in exhibits for ink in one.inks]
+
+
+def word_pairs(known: Array, questioned: Array, inks: Sequence[Ink], count: int) -> list[tuple[int, int]]:
+    """The fullest questioned words, each with the known word most like it: (known, questioned) indices.
+
+    `known` and `questioned` are word vectors (words, D), and `inks` are the questioned words.
+    """
+    return [(int(closest(questioned[[index]], known, 1)[0]), index) for index in fullest(inks, count)]
+
+
+def fullest(inks: Sequence[Ink], count: int) -> list[int]:
+    """The words with most ink. They show a hand best, and choosing them does not favour any result."""
+    return sorted(sorted(range(len(inks)), key=lambda index: -int(inks[index].sum()))[:count])
+
+
+def score_histograms(comparison: Comparison, bins: int = 40) -> tuple[Array, Array, Array]:
+    """The bins' edges, which take in this case, and the shares of same-writer and different-writer pairs."""
+    both = comparison.same_scores, comparison.different_scores
+    ends = [comparison.score, *(end for scores in both for end in np.quantile(scores, [0.002, 0.998]))]
+    margin = 0.03 * np.ptp(ends)
+    edges = np.linspace(min(ends) - margin, max(ends) + margin, bins + 1)
+    same, different = (np.histogram(scores, edges)[0] / len(scores) for scores in both)
+    return edges, same, different
+
+
+def _boxed(found: Writing, left_out: Sequence[int]) -> bytes:
+    corners = np.array([word.box for word in found.words]).reshape(-1, 2, 2).cumsum(axis=1)
+    margin = 8 + found.image.shape[1] // 60
+    origin, end = np.maximum(corners[:, 0].min(axis=0) - margin, 0), corners[:, 1].max(axis=0) + margin
+    written = found.image[origin[1] : end[1], origin[0] : end[0]]
+    zoom = min(PICTURE_WIDTH / max(written.shape), 2)
+    size = [max(1, round(side * zoom)) for side in written.shape[::-1]]
+    picture = cv2.cvtColor(cv2.resize(written, size, interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2BGR)
+    for index, (first, last) in enumerate(((corners - origin) * zoom).astype(int).tolist()):
+        colour = (LEFT_OUT if index in left_out else USED)[::-1]
+        cv2.rectangle(picture, first, last, colour, 2)
+        if index in left_out:
+            cv2.line(picture, first, last, colour, 2, cv2.LINE_AA)
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

@@ -1,0 +1,151 @@
+"""Sort unlabelled pages by hand, without being told how many hands there are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Array, Grey
+from engine.errors import InktraceError
+from engine.ink.canvas import rescale
+from engine.ink.clean import on_paper
+from engine.ink.files import File
+from engine.ink.writing import Writing
+from engine.progress import Progress, silent
+from engine.writers.comparison import hand_distances
+from engine.writers.exhibits import fullest
+from engine.writers.model import Model
+from engine.writers.pages import Leaf, Page, Unread, each_page, find_page
+
+MAX_PAGES = 5000
+"""Every pair is compared, so time and memory grow with the square of this."""
+
+THUMBNAIL = 72, 360
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """A page that was grouped."""
+
+    file: File
+    page: int
+    words: int
+    thumbnail: Grey
+
+    def reread(self) -> Page:
+        return find_page(self.file.read(), self.page)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A page with no writing, or a file that can't be read, in which case `page` is None."""
+
+    file: str
+    page: int | None
+    error: str
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    items: tuple[Item, ...]
+    skipped: tuple[Skipped, ...]
+    distances: Array
+    """(items, items)"""
+    cut: float
+    """The calibrated distance, on average between two groups' pages, beyond which they are two hands."""
+
+    @cached_property
+    def tree(self) -> Array:
+        return hand_tree(self.distances)
+
+    def groups(self, cut: float | None = None) -> list[int]:
+        """Each item's group."""
+        return cut_tree(self.tree, self.cut if cut is None else cut) if self.items else []
+
+
+def group_files(model: Model, files: Sequence[File], progress: Progress = silent) -> Grouping:
+    """Each page of each file is taken to be in one hand. Those that can't be used are skipped, with a cause."""
+
+    def work(leaf: Leaf) -> tuple[Item, Array] | Skipped:
+        try:
+            writing = find_page(leaf.document, leaf.number).writing
+        except InktraceError as error:
+            return Skipped(leaf.file.name, leaf.number, str(error))
+        item = Item(leaf.file, leaf.number, len(writing.words), thumbnail(writing))
+        return item, model.embed([word.ink for word in writing.words])
+
+    def watch(done: int, total: int) -> None:
+        if total > MAX_PAGES:
+            raise InktraceError(
+                f"There are {total:,} pages or more, and at most {MAX_PAGES:,} can be grouped at once."
+            )
+        progress(done, total)
+
+    watch(0, len(files))
+    results = [
+        Skipped(result.file.name, None, result.error) if isinstance(result, Unread) else result
+        for result in each_page(work, files, watch)
+    ]
+    read = [result for result in results if isinstance(result, tuple)]
+    skipped = tuple(result for result in results if isinstance(result, Skipped))
+    distances = hand_distances(model, [vectors for _, vectors in read]) if read else np.zeros((0, 0))
+    return Grouping(tuple(item for item, _ in read), skipped, distances, model.same_hand_distance)
+
+
+def hand_tree(distances: Array) -> Array:
+    """SciPy's linkage (pages - 1, 4). Average linkage, so that one odd page can't chain two hands together."""
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    if len(distances) < 2:
+        return np.zeros((0, 4))
+    return np.asarray(linkage(squareform(distances, checks=False), "average"))
+
+
+def cut_tree(tree: Array, cut: float) -> list[int]:
+    """Each page's group, numbered from 1, the largest first."""
+    from scipy.cluster.hierarchy import fcluster
+
+    labels = fcluster(tree, cut, "distance").tolist() if len(tree) else [1]
+    numbers = {label: number for number, (label, _) in enumerate(Counter(labels).most_common(), 1)}
+    return [numbers[label] for label in labels]
+
+
+def hand_map(distances: Array) -> Array:
+    """(pages, 2): places on a plane at which like hands lie together.
+
+    Classical scaling (Torgerson 1952) is faithful for a few pages, but piles many hands on each other. From
+    there t-SNE (van der Maaten and Hinton 2008) draws them apart, and keeps only who is near whom.
+    """
+    from scipy.linalg import eigh
+
+    count = len(distances)
+    squares = np.square(distances)
+    centred = (squares.mean(axis=0) + squares.mean(axis=1, keepdims=True) - squares.mean() - squares) / 2
+    sizes, axes = eigh(centred, subset_by_index=(count - 2, count - 1))
+    places = (axes * np.sqrt(sizes.clip(0)))[:, ::-1]
+    if count < 16:
+        return np.asarray(places)
+    from sklearn.manifold import TSNE
+
+    start = (1e-4 * places / (places.std() + 1e-12)).astype(np.float32)
+    spread = TSNE(
+        metric="precomputed", init=start, perplexity=min(15, count / 4), max_iter=500, random_state=0
+    )
+    return np.asarray(spread.fit_transform(distances))
+
+
+def thumbnail(writing: Writing) -> Grey:
+    """A few words in a row. Unlike a whole page, they still show the hand when they are small."""
+    height, width = THUMBNAIL
+    inks = [writing.words[index].ink for index in fullest([word.ink for word in writing.words], 4)]
+    zoom = min((height - 8) / max(len(ink) for ink in inks), (width - 16) / inks[0].shape[1])
+    strip, left = np.zeros(THUMBNAIL, np.uint8), 8
+    for word in (rescale(ink, zoom) for ink in inks):
+        if left + word.shape[1] <= width:
+            top = (height - len(word)) // 2
+            strip[top : top + len(word), left : left + word.shape[1]] = word
+            left += word.shape[1] + height // 4
+    return on_paper(strip)

@@ -1,0 +1,169 @@
+"""The PDF of an identification or a comparison: what was examined, what was found, and how far to trust it."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from engine.ink.clean import on_paper
+from engine.writers.answer import Answer
+from engine.writers.comparison import Comparison
+from engine.writers.dossier import Dossier
+from engine.writers.evidence import closest, paint, support_map
+from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, score_histograms, word_pairs
+from engine.writers.gallery import Gallery
+from engine.writers.model import Model
+
+SHOWN_WORDS, SHOWN_PAGES = 8, 12
+
+VERDICTS = {
+    "match": "Match: {writer}",
+    "inconclusive": "Inconclusive. The closest writer is {writer}",
+    "none": "None of the enrolled writers",
+}
+
+LIMITS = (
+    "Inktrace is not validated for use in court, and does not replace a trained examiner. Its error rates were "
+    "measured on natural writing, by volunteers who copied set texts. They do not cover disguise, imitation or "
+    "tracing, signatures, writing years apart, or illness. The same pen, paper or scanner can make two hands "
+    "look more alike. All the words that were used on one side are taken to be in one hand."
+)
+
+
+def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer: Answer) -> bytes:
+    """`answer` is the gallery's for the words of `exhibits`, taken as one hand."""
+    best = answer.ranking[0].writer
+    pdf = Dossier("Writer identification")
+    pdf.heading("Result")
+    pdf.finding(VERDICTS[answer.verdict].format(writer=_isolated(best)))
+    pdf.paragraph(answer.reason)
+    ranking = [(one.writer, _percent(one.probability)) for one in answer.ranking[:5]]
+    pdf.grid(["Writer", "Probability"], [4, 1], [*ranking, ("Nobody enrolled", _percent(answer.stranger))])
+    pdf.note(
+        f"The gallery “{_isolated(gallery.name)}” held {len(gallery.roster):,} writers. The probabilities rest on "
+        "the writing alone: they take no account of anything else that is known about who could have written it."
+    )
+
+    pdf.heading("What was examined")
+    _inputs(pdf, "Questioned", exhibits)
+    pdf.grid(
+        [f"Enrolled for {_isolated(best)}", "Page", "Words", "SHA-256 of the file"],
+        [62, 14, 32, 62],
+        [(one.name, str(one.page), str(one.words), _digest(one.digest)) for one in gallery.samples(best)],
+    )
+
+    pdf.heading("Evidence", room=45)
+    inks, known = inks_of(exhibits), gallery.words(best)
+    shown = [inks[index] for index in fullest(inks, SHOWN_WORDS)]
+    pdf.strip(
+        [paint(ink, support_map(gallery.model, gallery.roster, ink, best)) for ink in shown],
+        f"The fullest questioned words. Blue parts speak for {_isolated(best)}, and orange parts against.",
+    )
+    pdf.strip(
+        [on_paper(known.inks[i]) for i in closest(gallery.model.embed(shown), known.vectors, SHOWN_WORDS)],
+        f"The words enrolled for {_isolated(best)} that are most like them.",
+    )
+    _plates(pdf, "Questioned", exhibits)
+
+    pdf.heading("Error rates")
+    _closing(pdf, gallery.model)
+    return bytes(pdf.output())
+
+
+def comparison_report(
+    model: Model, known: Sequence[Exhibit], questioned: Sequence[Exhibit], comparison: Comparison
+) -> bytes:
+    pdf = Dossier("Handwriting comparison")
+    pdf.heading("Result")
+    pdf.finding(comparison.statement)
+    ratio = 10 ** abs(comparison.log10_lr)
+    favoured, other = ("one person", "two people")[:: 1 if comparison.log10_lr >= 0 else -1]
+    pdf.paragraph(
+        f"The base-10 logarithm of the likelihood ratio is {comparison.log10_lr:+.1f}. Writing this alike is about "
+        f"{float(f'{ratio:.2g}'):,g} times as probable if {favoured} wrote the two sides as if {other} did. That is "
+        "the weight of this evidence. It is not the probability that the writer is the same, which also depends "
+        "on everything else that is known."
+    )
+    for caveat in comparison.caveats:
+        pdf.paragraph(caveat)
+
+    pdf.heading("Error rates", room=85)
+    edges, same, different = score_histograms(comparison)
+    pdf.bars(
+        edges,
+        [("Pairs by different writers", different, LEFT_OUT), ("Pairs by one writer", same, USED)],
+        comparison.score,
+    )
+    pdf.note("Similarity scores of reference pairs with about as much writing as this case.")
+    pdf.grid(
+        ["At this strength of evidence", "Measured rate"],
+        [4, 1],
+        [
+            ("Different writers taken for one", f"{comparison.false_support:.2%}"),
+            ("One writer taken for two", f"{comparison.false_rejection:.2%}"),
+        ],
+    )
+    pdf.note(f"Reference population. {comparison.population}")
+
+    pdf.heading("What was examined")
+    _inputs(pdf, "Known", known)
+    _inputs(pdf, "Questioned", questioned)
+
+    pdf.heading("Evidence", room=45)
+    known_inks, asked = inks_of(known), inks_of(questioned)
+    pairs = word_pairs(model.embed(known_inks), model.embed(asked), asked, 4)
+    pdf.strip([on_paper(asked[index]) for _, index in pairs], "The fullest questioned words.")
+    pdf.strip([on_paper(known_inks[index]) for index, _ in pairs], "The known word most like each of them.")
+    _plates(pdf, "Known", known)
+    _plates(pdf, "Questioned", questioned)
+    _closing(pdf, model)
+    return bytes(pdf.output())
+
+
+def _inputs(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
+    rows = [(one.name, str(one.page), _use(one), _digest(one.digest)) for one in exhibits]
+    pdf.grid([side, "Page", "Words", "SHA-256 of the file"], [62, 14, 32, 62], rows)
+
+
+def _use(one: Exhibit) -> str:
+    if not one.inks:
+        return "Left out: no writing"
+    cropped = "\nCropped by the user" if one.cropped else ""
+    return f"{len(one.inks)} used\n{one.left_out or 'None'} left out{cropped}"
+
+
+def _plates(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
+    """Every page that the user marked is shown, since the report must say what was left out."""
+    written = [one for one in exhibits if one.inks]
+    shown = [one for index, one in enumerate(written) if index < SHOWN_PAGES or one.left_out or one.cropped]
+    for one in shown:
+        struck = ", and those struck through were left out by the user" if one.left_out else ""
+        pdf.plate(
+            one.picture, f"{side}: {_isolated(one.name)}, page {one.page}. Boxed words were used{struck}."
+        )
+    if more := len(written) - len(shown):
+        pdf.note(f"{more:,} more {side.lower()} pages were used whole, and are not pictured.")
+
+
+def _closing(pdf: Dossier, model: Model) -> None:
+    pdf.heading("Method and limits")
+    pdf.paragraph(
+        "Each page is straightened and cut into words; ruling and specks are dropped. A neural network describes "
+        "the shapes of each word's strokes, and the descriptions are weighed together, allowing for the fact that "
+        "words from one page are not independent."
+    )
+    pdf.paragraph(LIMITS)
+    pdf.note(f"Inktrace {version('inktrace')}, model {model.hash}.")
+
+
+def _isolated(name: str) -> str:
+    """Between Unicode's isolates (UAX #9), a right-to-left name can't reorder the sentence around it."""
+    return f"\u2068{name}\u2069"
+
+
+def _digest(digest: str) -> str:
+    return f"{digest[:32]}\n{digest[32:]}"
+
+
+def _percent(probability: float) -> str:
+    return (
+        "over 99.9%" if probability > 0.999 else "under 0.1%" if probability < 0.001 else f"{probability:.1%}"
+    )
