@@ -35,7 +35,7 @@ def identify(
     def answered() -> Iterator[list[object]]:
         with progress_bar("Identifying") as progress:
             for row in identify_files(known, list_files(paths), progress):
-                tally[row.answer.verdict if row.answer else "error"] += 1
+                tally[row.outcome] += 1
                 last[:] = [row]
                 if as_json:
                     emit(_record(row))

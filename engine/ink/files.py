@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -24,8 +24,6 @@ _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin
 _SIDECARS = (".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".aae", ".log", ".md5", ".xlsx")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # PKWARE's APPNOTE, section 4.4.4.
 
-_Opener = Callable[[Path | Document], zipfile.ZipFile]
-
 
 @dataclass(frozen=True)
 class File:
@@ -41,15 +39,15 @@ class File:
     """Where it lies on disk, or the zip that holds it does. None if it is only in memory."""
 
 
-def list_files(sources: Source | Iterable[Source]) -> list[File]:
-    """Every file among the sources, in natural order within each, without hidden files and sidecars.
+def list_files(sources: Source | Iterable[Source], wanted: Collection[str] = ()) -> list[File]:
+    """Every file among the sources, in natural order within each.
 
+    Hidden files in folders and zips are skipped, and so are sidecars, unless their suffix is `wanted`.
     What can't be listed (a missing path, an empty folder, a damaged zip) is a File whose `read` says so,
     so that a batch reports it in its row and goes on.
     """
-    # Opening a zip reads its whole index, so the one in use is kept open, and only that one.
-    opener = lru_cache(maxsize=1)(open_zip)
-    return [file for source in as_list(sources) for file in _list(source, opener)]
+    listing = _Listing(tuple(suffix for suffix in _SIDECARS if suffix not in wanted))
+    return [file for source in as_list(sources) for file in listing.of(source)]
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
@@ -78,65 +76,66 @@ def natural_order(name: str) -> list[str | int]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d{1,30})", name.casefold()))]
 
 
-def _list(source: Source, opener: _Opener) -> list[File]:
-    if not isinstance(source, str | os.PathLike):
-        document = load(source)
-        if document.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            return _list_zip(document.name, document, (), opener)
-        return [File(document.name, (), lambda: document)]
-    name = os.fspath(source)
-    if not Path(name).is_dir():
-        return _list_file(name, (), opener)
-    return list(_walk(name, (), frozenset(), opener)) or [_refused(name, (), "the folder holds no pictures")]
+class _Listing:
+    def __init__(self, skipped: tuple[str, ...]) -> None:
+        self._skipped = skipped
+        # Opening a zip reads its whole index, so the one in use is kept open, and only that one.
+        self._opened = lru_cache(maxsize=1)(open_zip)
 
+    def of(self, source: Source) -> list[File]:
+        if not isinstance(source, str | os.PathLike):
+            document = load(source)
+            if document.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                return self._zip(document.name, document, ())
+            return [File(document.name, (), lambda: document)]
+        name = os.fspath(source)
+        if not (name and Path(name).is_dir()):
+            return self._file(name, ())
+        return list(self._walk(name, (), frozenset())) or [_refused(name, (), "the folder holds no pictures")]
 
-def _walk(name: str, folders: tuple[str, ...], above: frozenset[Path], opener: _Opener) -> Iterator[File]:
-    real = Path(name).resolve()
-    if real in above:  # A link back to a folder that holds it.
-        return
-    try:
-        entries = sorted(os.scandir(name), key=lambda entry: natural_order(entry.name))
-    except OSError:
-        yield _refused(name, folders, "the folder can't be read")
-        return
-    for entry in entries:
-        if _hidden(entry.name):
-            continue
-        if entry.is_dir():
-            yield from _walk(entry.path, (*folders, _composed(entry.name)), above | {real}, opener)
-        elif (entry.is_file() or entry.is_symlink()) and not entry.name.lower().endswith(_SIDECARS):
-            yield from _list_file(entry.path, folders, opener)
+    def _walk(self, name: str, folders: tuple[str, ...], above: frozenset[Path]) -> Iterator[File]:
+        real = Path(name).resolve()
+        if real in above:  # A link back to a folder that holds it.
+            return
+        try:
+            entries = sorted(os.scandir(name), key=lambda entry: natural_order(entry.name))
+        except OSError:
+            yield _refused(name, folders, "the folder can't be read")
+            return
+        for entry in entries:
+            if _hidden(entry.name):
+                continue
+            if entry.is_dir():
+                yield from self._walk(entry.path, (*folders, _composed(entry.name)), above | {real})
+            elif (entry.is_file() or entry.is_symlink()) and not entry.name.lower().endswith(self._skipped):
+                yield from self._file(entry.path, folders)
 
+    def _file(self, name: str, folders: tuple[str, ...]) -> list[File]:
+        if name.lower().endswith(".zip") and Path(name).is_file():
+            return self._zip(name, Path(name), folders)
+        return [File(name, folders, partial(load, name), Path(name))]
 
-def _list_file(name: str, folders: tuple[str, ...], opener: _Opener) -> list[File]:
-    if name.lower().endswith(".zip") and Path(name).is_file():
-        return _list_zip(name, Path(name), folders, opener)
-    return [File(name, folders, partial(load, name), Path(name))]
+    def _zip(self, name: str, archive: Path | Document, folders: tuple[str, ...]) -> list[File]:
+        try:
+            members = self._opened(archive).infolist()
+        except InktraceError as error:
+            return [_refused(name, folders, str(error))]
+        files = []
+        path = archive if isinstance(archive, Path) else None
+        for member in members:
+            parts = [part for part in re.split(r"[/\\]", _member_name(member)) if part not in ("", ".", "..")]
+            if not parts or member.filename.endswith(("/", "\\")) or any(map(_hidden, parts)):
+                continue
+            if not parts[-1].lower().endswith(self._skipped):
+                inner = "/".join([name, *parts])
+                read = partial(self._member, inner, archive, member)
+                files.append(File(inner, (*folders, *parts[:-1]), read, path))
+        files.sort(key=lambda file: natural_order(file.name))
+        return files or [_refused(name, folders, "the zip holds no pictures")]
 
-
-def _list_zip(name: str, archive: Path | Document, folders: tuple[str, ...], opener: _Opener) -> list[File]:
-    try:
-        members = opener(archive).infolist()
-    except InktraceError as error:
-        return [_refused(name, folders, str(error))]
-    files = []
-    path = archive if isinstance(archive, Path) else None
-    for member in members:
-        parts = [part for part in re.split(r"[/\\]", _member_name(member)) if part not in ("", ".", "..")]
-        if not parts or member.filename.endswith(("/", "\\")) or any(map(_hidden, parts)):
-            continue
-        if not parts[-1].lower().endswith(_SIDECARS):
-            inner = "/".join([name, *parts])
-            files.append(
-                File(
-                    inner,
-                    (*folders, *parts[:-1]),
-                    partial(_read_member, inner, opener, archive, member),
-                    path,
-                )
-            )
-    files.sort(key=lambda file: natural_order(file.name))
-    return files or [_refused(name, folders, "the zip holds no pictures")]
+    def _member(self, name: str, archive: Path | Document, member: zipfile.ZipInfo) -> Document:
+        with naming(name):
+            return Document(name, unzip(self._opened(archive), member))
 
 
 def open_zip(archive: Path | Document) -> zipfile.ZipFile:
@@ -172,11 +171,6 @@ def unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise InktraceError("the zip is packed in a way that can't be read; unpack it first") from error
     except Exception as error:  # Each compression method has errors of its own.
         raise InktraceError("this part of the zip is damaged") from error
-
-
-def _read_member(name: str, opener: _Opener, archive: Path | Document, member: zipfile.ZipInfo) -> Document:
-    with naming(name):
-        return Document(name, unzip(opener(archive), member))
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:

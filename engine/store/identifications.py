@@ -35,7 +35,7 @@ class Past:
     @property
     def named(self) -> str | None:
         """The first writer, unless the verdict is that it is none of them."""
-        return self.ranking[0][0] if self.ranking and self.verdict != "none" else None
+        return self.ranking[0][0] if self.verdict != "none" else None
 
 
 _REUSABLE = "whole AND gallery = ? AND revision = ? AND model = ?"
@@ -98,7 +98,7 @@ def forget_writers(db: DuckDBPyConnection, gallery: str, writers: Collection[str
         for past in _take_naming(db, gallery, writers)
         if past.ranking[0][0] not in writers or past.verdict == "none"
     ]
-    add(db, others)
+    add(db, [past for past in others if past.ranking])
 
 
 def rename_writer(db: DuckDBPyConnection, gallery: str, old: str, new: str) -> None:

@@ -40,12 +40,21 @@ class Row:
     error: str | None = None
     reused: bool = False
 
+    @property
+    def outcome(self) -> str:
+        """The verdict, or "error"."""
+        return self.answer.verdict if self.answer else "error"
+
+    def mentions(self, text: str) -> bool:
+        """Whether the file's name or the likeliest writer's holds the text, in any letter case."""
+        return text.casefold() in f"{self.file} {(self.answer and self.answer.named) or ''}".casefold()
+
     def cells(self) -> list[object]:
-        """In the order of COLUMNS. `writer` is the nearest, whatever the verdict."""
-        if self.answer is None:
-            return [self.file, self.page, "error", None, None, None, None, None, self.error]
-        first, second, *_ = [*self.answer.ranking, (None, None), (None, None)]
-        return [self.file, self.page, self.answer.verdict, *first, *second, self.answer.words, None]
+        """In the order of COLUMNS. With the verdict `none`, no writer is named."""
+        ranking = self.answer.ranking if self.answer and self.answer.named else ()
+        first, second, *_ = [*ranking, (None, None), (None, None)]
+        words = self.answer.words if self.answer else None
+        return [self.file, self.page, self.outcome, *first, *second, words, self.error]
 
 
 @dataclass(frozen=True)

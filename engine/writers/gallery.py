@@ -192,7 +192,7 @@ class Gallery:
         self._move(clean_name(source), clean_name(into), merging=True)
 
     def remove(self, writer: str) -> None:
-        """Erase a writer: their files, words and vectors, cached copies, and past answers about their hand."""
+        """Erase a writer's files, words, vectors and cached copies, and past answers about their hand."""
         with self._changing(erase=True) as db:
             self._erase(db, self._samples_of(db, writer))
 

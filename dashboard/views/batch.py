@@ -1,0 +1,140 @@
+"""Batch: attribute a whole folder or zip, page by page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.parts.answer import VERDICTS
+from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
+from dashboard.parts.page import empty_state, progress_bar
+from dashboard.parts.past import answer_cells, answer_table, show_past
+from dashboard.parts.text import counted, markdown_text
+from dashboard.parts.visit import is_public
+from dashboard.parts.writing import upload_documents
+from engine.ink.files import File, list_files
+from engine.ink.read import Source
+from engine.sheets import csv_bytes
+from engine.writers.batch import COLUMNS, Row, identify_files
+from engine.writers.demo import load_demo
+from engine.writers.gallery import Gallery
+
+OUTCOMES = {**VERDICTS, "error": "Could not be read"}
+UPLOAD, FOLDER = ":material/upload: Upload", ":material/folder_open: Folder on this machine"
+
+
+@dataclass
+class Batch:
+    """Its rows outlast the rerun that any click causes, so a stopped batch shows what it has."""
+
+    gallery: tuple[str, int]
+    files: list[File]
+    rows: list[Row] = field(default_factory=list)
+    finished: bool = False
+
+
+def ask(gallery: Gallery) -> list[File] | None:
+    """The files to identify, on the run in which the user says go."""
+    sources: Sequence[Source]
+    way = UPLOAD
+    if not is_public():
+        way = st.segmented_control(
+            "Source", [UPLOAD, FOLDER], default=UPLOAD, required=True, label_visibility="collapsed"
+        )
+    if way == UPLOAD:
+        sources = upload_documents("Scans, PDFs or zips of them", "batch-files")
+    else:
+        typed = st.text_input("Folder or zip", placeholder="~/Scans/letters").strip().strip("\"'")
+        sources = [Path(typed).expanduser()] if typed else []
+    with st.container(horizontal=True):
+        if st.button("Identify all", type="primary", icon=":material/play_arrow:"):
+            if sources:
+                return list_files(sources)
+            st.toast("Add some files first.", icon=":material/upload:")
+        if gallery.name not in demos():
+            st.button("Try the demo", type="tertiary", on_click=switch_gallery, args=[demos()[0]])
+        elif st.button("Try it on the demo's samples", icon=":material/touch_app:"):
+            return list_files([example.document for example in load_demo(gallery.name).examples])
+    return None
+
+
+def run(gallery: Gallery, files: list[File]) -> None:
+    batch = st.session_state["batch"] = Batch((gallery.name, gallery.revision), files)
+    stop = st.empty()
+    stop.button("Stop", icon=":material/stop:", help="The answers so far are kept.")
+    with progress_bar("Identifying pages") as progress:
+        for row in identify_files(gallery, files, progress):
+            batch.rows.append(row)
+    batch.finished, batch.files = True, []
+    stop.empty()
+
+
+def show_results(batch: Batch) -> None:
+    tally = Counter(row.outcome for row in batch.rows)
+    with st.grid(4, min_column_width=140, gap="small"):
+        for outcome, label in OUTCOMES.items():
+            st.metric(label, f"{tally[outcome]:,}", border=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = st.text_input(
+            "Search", placeholder="File or writer", icon=":material/search:", label_visibility="collapsed"
+        )
+        outcomes = st.pills(
+            "Show only",
+            [outcome for outcome in OUTCOMES if tally[outcome]],
+            selection_mode="multi",
+            format_func=OUTCOMES.__getitem__,
+            label_visibility="collapsed",
+        )
+        rows = [row for row in batch.rows if row.outcome in (outcomes or OUTCOMES) and row.mentions(search)]
+        st.download_button(
+            f"CSV of {counted(len(rows), 'row')}",
+            lambda: csv_bytes(COLUMNS, (row.cells() for row in rows)),
+            "inktrace-batch.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    if not rows:
+        st.caption("No row fits the filter.")
+        return
+    chosen = answer_table([table_row(row) for row in rows], f"batch-{id(batch)}-{search}-{outcomes}")
+    if not chosen:
+        reused = sum(row.reused for row in batch.rows)
+        earlier = f" {counted(reused, 'answer')} came from an earlier run." if reused else ""
+        st.caption(f"Tick a row to see its writing and the evidence. Click a heading to sort.{earlier}")
+    elif answer := rows[chosen[0]].answer:
+        show_past(answer)
+    else:
+        st.error(markdown_text(str(rows[chosen[0]].error)), icon=":material/error:")
+
+
+def table_row(row: Row) -> dict[str, object]:
+    where = {"File": row.file, "Page": row.page}
+    if row.answer:
+        return where | answer_cells(row.answer)
+    return where | {"Verdict": OUTCOMES["error"], "Problem": str(row.error).removeprefix(f"{row.file}: ")}
+
+
+gallery = gallery_heading("Batch", "Attribute a folder of scans and PDFs, page by page.")
+if not len(gallery.roster):
+    empty_state("group", "Nobody is enrolled in this gallery", "Add some known writing, or choose a demo.")
+    st.page_link("views/writers.py", label="Enrol writers", icon=":material/arrow_forward:")
+    st.stop()
+
+if files := ask(gallery):
+    run(gallery, files)
+batch = st.session_state.get("batch")
+if batch is None or batch.gallery != (gallery.name, gallery.revision):
+    empty_state("stacks", "The table appears here", "A batch that is stopped picks up where it was.")
+    st.stop()
+if not batch.finished:
+    notice = st.empty()
+    with notice.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/pause_circle: Stopped after {counted(len(batch.rows), 'page')}.")
+        resume = st.button("Carry on", icon=":material/play_arrow:")
+    if resume:
+        notice.empty()
+        run(gallery, batch.files)
+show_results(st.session_state["batch"])
