@@ -8,8 +8,6 @@ import typer
 from engine.cli.output import Json, complain, emit, progress_bar, replacing, say, table
 from engine.sheets import write_csv
 
-COLUMNS = ("file", "page", "group", "words")
-
 
 def group(
     paths: Annotated[
@@ -22,21 +20,18 @@ def group(
 ) -> None:
     """Sort unlabelled pages by hand. It finds how many hands there are."""
     from engine.ink.files import list_files
-    from engine.writers.grouping import group_files
+    from engine.writers.grouping import COLUMNS, group_files
     from engine.writers.model import default_model
 
     with progress_bar("Reading") as progress:
         grouping = group_files(default_model(), list_files(paths), progress)
-    groups = grouping.groups()
-    rows = [
-        (item.file.name, item.page, n, item.words) for item, n in zip(grouping.items, groups, strict=True)
-    ]
+    rows = grouping.rows()
     if as_json:
         for row in rows:
             emit(dict(zip(COLUMNS, row, strict=True)))
     elif rows:
         table([column.capitalize() for column in COLUMNS], sorted(rows, key=lambda row: row[2]))
-        say(f"Pages: {len(rows):,}. Hands: {max(groups):,}.")
+        say(f"Pages: {len(rows):,}. Hands: {max(row[2] for row in rows):,}.")
     for skipped in grouping.skipped:
         if as_json:
             emit({key: value for key, value in vars(skipped).items() if value is not None})

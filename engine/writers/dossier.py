@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 from fontTools.ttLib import TTFont
 from fpdf import FPDF, FontFace
 from PIL import Image
@@ -27,6 +28,7 @@ class Dossier(FPDF):
         self._faces = [_font_files()[0]]
         self.add_font(self._faces[0].stem, fname=self._faces[0])
         self.set_text_shaping(True)
+        self.alias_nb_pages(None)  # Or "{nb}" in a name would become the number of pages.
         self.set_title(title)
         self.set_creator("Inktrace")
         self.set_margin(MARGIN)
@@ -123,8 +125,8 @@ class Dossier(FPDF):
             self.line(at(mark), top, at(mark), top + height)
         self.text(at(mark) - self.get_string_width("This case") / 2, top - 1.2, "This case")
         self._style(8, MUTED)
-        for edge in edges[2::6]:
-            self.text(at(edge) - 3, top + height + 4, f"{edge:.3g}")
+        for tick in _round_numbers(edges[0], edges[-1]):
+            self.text(at(tick) - self.get_string_width(f"{tick:g}") / 2, top + height + 4, f"{tick:g}")
         self.set_y(top + height + 7)
 
     def _style(self, size: float, colour: tuple[int, int, int]) -> None:
@@ -147,6 +149,12 @@ class Dossier(FPDF):
                 self._faces.append(face)
                 self.set_fallback_fonts([face.stem for face in self._faces[1:]])
         return text.translate(spelled)
+
+
+def _round_numbers(low: float, high: float) -> Array:
+    unit = 10 ** np.floor(np.log10((high - low) / 8))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= (high - low) / 8)
+    return np.asarray(step * np.arange(int(np.ceil(low / step)), int(np.floor(high / step)) + 1))
 
 
 @cache

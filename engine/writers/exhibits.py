@@ -41,7 +41,7 @@ def exhibit(
     document: Document, page: int, found: Writing, left_out: Sequence[int] = (), cropped: bool = False
 ) -> Exhibit:
     """`left_out` holds indices into `found.words`."""
-    inks = tuple(word.ink for index, word in enumerate(found.words) if index not in left_out)
+    inks = tuple(word.ink for word in found.keeping(set(range(len(found.words))) - set(left_out)).words)
     return Exhibit(
         document.name, document.digest, page, _boxed(found, left_out), inks, len(left_out), cropped
     )
@@ -83,6 +83,21 @@ def word_pairs(known: Array, questioned: Array, inks: Sequence[Ink], count: int)
 def fullest(inks: Sequence[Ink], count: int) -> list[int]:
     """The words with most ink. They show a hand best, and choosing them does not favour any result."""
     return sorted(sorted(range(len(inks)), key=lambda index: -int(inks[index].sum()))[:count])
+
+
+def meaning(comparison: Comparison) -> str:
+    """What the ratio says, and what it does not: it is often misread as the odds of one writer."""
+    favoured, other = ("one person", "two people")[:: 1 if comparison.log10_lr >= 0 else -1]
+    odds = "about as" if ratio(comparison) < 1.5 else f"about {ratio(comparison):,g} times as"
+    return (
+        f"These findings are {odds} probable if {favoured} wrote the two sides as if {other} did. That is the "
+        "weight of this evidence, not the probability that the writer is the same."
+    )
+
+
+def ratio(comparison: Comparison) -> float:
+    """The likelihood ratio or its inverse, whichever is larger, to two figures."""
+    return float(f"{10 ** abs(comparison.log10_lr):.2g}")
 
 
 def score_histograms(comparison: Comparison, bins: int = 40) -> tuple[Array, Array, Array]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,9 +13,12 @@ from engine.ink.canvas import rescale
 from engine.ink.clean import on_paper
 from engine.ink.files import File
 from engine.ink.writing import Writing
+from engine.parallel import in_parallel
 from engine.progress import Progress, silent
 from engine.writers.comparison import hand_distances
+from engine.writers.enrolment import Enrolment
 from engine.writers.exhibits import fullest
+from engine.writers.gallery import Gallery
 from engine.writers.model import Model
 from engine.writers.pages import Leaf, Page, Unread, each_page, find_page
 
@@ -23,6 +26,7 @@ MAX_PAGES = 5000
 """Every pair is compared, so time and memory grow with the square of this."""
 
 THUMBNAIL = 72, 360
+COLUMNS = ("file", "page", "group", "words")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +37,6 @@ class Item:
     page: int
     words: int
     thumbnail: Grey
-
-    def reread(self) -> Page:
-        return find_page(self.file.read(), self.page)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class Grouping:
     def groups(self, cut: float | None = None) -> list[int]:
         """Each item's group."""
         return cut_tree(self.tree, self.cut if cut is None else cut) if self.items else []
+
+    def rows(self, cut: float | None = None) -> list[tuple[str, int, int, int]]:
+        """A row of `COLUMNS` for each item."""
+        numbered = zip(self.items, self.groups(cut), strict=True)
+        return [(item.file.name, item.page, group, item.words) for item, group in numbered]
 
 
 def group_files(model: Model, files: Sequence[File], progress: Progress = silent) -> Grouping:
@@ -92,6 +98,23 @@ def group_files(model: Model, files: Sequence[File], progress: Progress = silent
     skipped = tuple(result for result in results if isinstance(result, Skipped))
     distances = hand_distances(model, [vectors for _, vectors in read]) if read else np.zeros((0, 0))
     return Grouping(tuple(item for item, _ in read), skipped, distances, model.same_hand_distance)
+
+
+def enrol_group(
+    gallery: Gallery, writer: str, items: Sequence[Item], progress: Progress = silent
+) -> Enrolment:
+    """Enrol just these pages, and not the rest of their files."""
+
+    def reread(item: Item) -> Page:
+        page = find_page(item.file.read(), item.page)
+        # Enrolment keeps the words alone, and a large group's pictures would fill the memory.
+        return replace(page, writing=replace(page.writing, image=item.thumbnail))
+
+    pages = []
+    for page in in_parallel(reread, items):
+        pages.append(page)
+        progress(len(pages), len(items))
+    return gallery.enrol_pages(writer, pages)
 
 
 def hand_tree(distances: Array) -> Array:

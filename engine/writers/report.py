@@ -2,17 +2,28 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import PureWindowsPath
 
 from engine.ink.clean import on_paper
 from engine.writers.answer import Answer
 from engine.writers.comparison import Comparison
 from engine.writers.dossier import Dossier
 from engine.writers.evidence import closest, paint, support_map
-from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, score_histograms, word_pairs
+from engine.writers.exhibits import (
+    LEFT_OUT,
+    USED,
+    Exhibit,
+    fullest,
+    inks_of,
+    meaning,
+    score_histograms,
+    word_pairs,
+)
 from engine.writers.gallery import Gallery
 from engine.writers.model import Model
 
 SHOWN_WORDS, SHOWN_PAGES = 8, 12
+FILE_COLUMNS = 122, 12, 36
 
 VERDICTS = {
     "match": "Match: {writer}",
@@ -44,11 +55,12 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
 
     pdf.heading("What was examined")
     _inputs(pdf, "Questioned", exhibits)
-    pdf.grid(
-        [f"Enrolled for {_isolated(best)}", "Page", "Words", "SHA-256 of the file"],
-        [62, 14, 32, 62],
-        [(one.name, str(one.page), str(one.words), _digest(one.digest)) for one in gallery.samples(best)],
-    )
+    # The folder that a sample was enrolled from is its owner's business, and reports travel.
+    enrolled = [
+        (f"{PureWindowsPath(one.name).name}\n{one.digest}", str(one.page), str(one.words))
+        for one in gallery.samples(best)
+    ]
+    pdf.grid([f"Enrolled for {_isolated(best)}: file and SHA-256", "Page", "Words"], FILE_COLUMNS, enrolled)
 
     pdf.heading("Evidence", room=45)
     inks, known = inks_of(exhibits), gallery.words(best)
@@ -74,14 +86,7 @@ def comparison_report(
     pdf = Dossier("Handwriting comparison")
     pdf.heading("Result")
     pdf.finding(comparison.statement)
-    ratio = 10 ** abs(comparison.log10_lr)
-    favoured, other = ("one person", "two people")[:: 1 if comparison.log10_lr >= 0 else -1]
-    pdf.paragraph(
-        f"The base-10 logarithm of the likelihood ratio is {comparison.log10_lr:+.1f}. Writing this alike is about "
-        f"{float(f'{ratio:.2g}'):,g} times as probable if {favoured} wrote the two sides as if {other} did. That is "
-        "the weight of this evidence. It is not the probability that the writer is the same, which also depends "
-        "on everything else that is known."
-    )
+    pdf.paragraph(f"The log10 likelihood ratio is {comparison.log10_lr:+.1f}. {meaning(comparison)}")
     for caveat in comparison.caveats:
         pdf.paragraph(caveat)
 
@@ -119,8 +124,8 @@ def comparison_report(
 
 
 def _inputs(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
-    rows = [(one.name, str(one.page), _use(one), _digest(one.digest)) for one in exhibits]
-    pdf.grid([side, "Page", "Words", "SHA-256 of the file"], [62, 14, 32, 62], rows)
+    rows = [(f"{one.name}\n{one.digest}", str(one.page), _use(one)) for one in exhibits]
+    pdf.grid([f"{side}: file and SHA-256", "Page", "Words"], FILE_COLUMNS, rows)
 
 
 def _use(one: Exhibit) -> str:
@@ -157,10 +162,6 @@ def _closing(pdf: Dossier, model: Model) -> None:
 def _isolated(name: str) -> str:
     """Between Unicode's isolates (UAX #9), a right-to-left name can't reorder the sentence around it."""
     return f"\u2068{name}\u2069"
-
-
-def _digest(digest: str) -> str:
-    return f"{digest[:32]}\n{digest[32:]}"
 
 
 def _percent(probability: float) -> str:

@@ -1,0 +1,100 @@
+"""Compare: known against questioned writing, weighed as a likelihood ratio."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from dashboard.figures.comparison import scale_figure, scores_figure
+from dashboard.parts.page import chart, empty_state, heading, messages
+from dashboard.parts.pictures import show_strip
+from dashboard.parts.report import comparison_download
+from dashboard.parts.side import Side, show_side
+from dashboard.parts.text import markdown_text
+from dashboard.parts.writing import upload_documents
+from engine.data.synthetic import draw_page
+from engine.ink.clean import on_paper
+from engine.ink.read import Document, load
+from engine.writers.comparison import Comparison, compare_vectors
+from engine.writers.exhibits import inks_of, meaning, word_pairs
+from engine.writers.model import default_model
+
+EXAMPLES = {"One hand": (3, 3), "Two hands": (3, 5)}
+
+
+@st.cache_resource(show_spinner=False)
+def example(hand: int, known: bool) -> Document:
+    page = draw_page(hand, seed=int(known), lines=3 if known else 2, words_per_line=4)
+    return replace(load(page), name=f"synthetic-{'known' if known else 'questioned'}.png")
+
+
+def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:
+    with st.card(title, icon=":material/verified:" if known else ":material/help:"):
+        documents = upload_documents(hint, f"compare-{title}")
+        if hands and not documents:
+            documents = [example(hands[not known], known)]
+        with messages():
+            return show_side(documents, known) if documents else None
+    return None
+
+
+def show_result(comparison: Comparison) -> None:
+    with st.card("Result", icon=":material/balance:", key="result"):
+        said, scale = st.columns(2, gap="large", vertical_alignment="center")
+        with said:
+            st.subheader(markdown_text(comparison.statement), anchor=False)
+            st.markdown(meaning(comparison))
+        with scale:
+            st.metric("log10 likelihood ratio", f"{comparison.log10_lr:+.1f}")
+            chart(scale_figure(comparison), "scale")
+        for caveat in comparison.caveats:
+            st.warning(markdown_text(caveat), icon=":material/info:")
+
+
+def show_rates(comparison: Comparison) -> None:
+    about = "Among reference pairs with about as much writing as this case."
+    with st.card("How often it errs", icon=":material/query_stats:", caption=about):
+        chart(scores_figure(comparison), "scores")
+        rates = st.grid(2, min_column_width=200)
+        rates.metric("Different writers taken for one", f"{comparison.false_support:.2%}")
+        rates.metric("One writer taken for two", f"{comparison.false_rejection:.2%}")
+        st.caption(f"Measured at this strength of evidence. {markdown_text(comparison.population)}")
+
+
+def show_words_alike(known: Side, questioned: Side) -> None:
+    about = "The fullest questioned words, each beside the known word most like it."
+    with st.card("Word by word", icon=":material/compare:", caption=about):
+        known_inks, asked = inks_of(known.exhibits), inks_of(questioned.exhibits)
+        for first, second in word_pairs(known.vectors, questioned.vectors, asked, 6):
+            row = st.grid(2, min_column_width=100, vertical_alignment="center")
+            with row.container():
+                show_strip([on_paper(known_inks[first])], "A known word")
+            with row.container():
+                show_strip([on_paper(asked[second])], "A questioned word")
+
+
+heading("One writer or two?", "Weigh questioned writing against known writing. It needs no gallery.")
+chosen = st.pills("Nothing at hand? Try synthetic hands", list(EXAMPLES), key="compare-example")
+hands = EXAMPLES[chosen] if chosen else None
+result = st.container()
+left, right = st.columns(2)
+with left:
+    known = ask("Known", "Writing by the person in question: words, lines or pages", True, hands)
+with right:
+    questioned = ask("Questioned", "The writing whose author is in doubt", False, hands)
+
+if known and questioned:
+    comparison = compare_vectors(default_model(), known.vectors, questioned.vectors)
+    with result:
+        show_result(comparison)
+        comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
+    left, right = st.columns(2)
+    with left:
+        show_rates(comparison)
+    with right:
+        show_words_alike(known, questioned)
+else:
+    empty_state(
+        "balance",
+        "Add writing to both sides",
+        "You get the weight of the evidence, its error rates and a report. It is not validated for court.",
+    )
