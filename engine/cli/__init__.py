@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from engine.cli import compare, data, enrol, gallery, group, history, identify, report, study, train_paper
+from engine.cli import (
+    atlas,
+    compare,
+    data,
+    enrol,
+    gallery,
+    group,
+    history,
+    identify,
+    report,
+    study,
+    train_paper,
+)
 from engine.cli.output import complain
 from engine.cli.serve import serve
 from engine.errors import InktraceError
@@ -21,6 +33,7 @@ app.command()(identify.identify)
 app.command()(compare.compare)
 app.command()(group.group)
 app.command()(report.report)
+app.add_typer(atlas.app, name="atlas")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(history.app, name="history")
 app.add_typer(study.app, name="study")

@@ -16,7 +16,7 @@ LANGUAGES = {"Hindi/Nepali": "Devanagari", "Ge'ez/Amharic": "Ge'ez"}
 
 @dataclass(frozen=True)
 class Source:
-    """Where a set of digits comes from. A `typeset` one was rendered from fonts, not written."""
+    """Where digits come from. A `typeset` one was rendered from fonts; an `added` one is the user's."""
 
     id: str
     language: str
@@ -24,6 +24,7 @@ class Source:
     publisher: str = ""
     terms: str = ""
     typeset: bool = False
+    added: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class DigitSet:
 
     digits: tuple[int, ...]
     pictures: tuple[Grey, ...] = field(repr=False)
+    notices: tuple[str, ...] = ()
 
 
 def data_file(name: str) -> Path:

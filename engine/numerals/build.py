@@ -13,8 +13,8 @@ from engine.data.omniglot import read_background
 from engine.data.typeset import STAND_INS, read_typeset
 from engine.ink.glyphs import clean_glyphs, paper_glyph
 from engine.nets.siamese import GlyphEncoder, KochNetwork
-from engine.nets.weights import save_weights
-from engine.numerals.embedding import KIND, embed, load_encoder
+from engine.nets.weights import load_weights, save_weights
+from engine.numerals.embedding import KIND, embed, embed_script
 from engine.numerals.portraits import mean_glyphs
 from engine.progress import Progress, silent
 from engine.training.loop import Schedule, pick_device, train
@@ -59,23 +59,18 @@ def train_encoder(out: Path, runs: Path, schedule: Schedule = ENCODER, progress:
 
 def write_default(sets: Sets, out: Path, progress: Progress = silent) -> None:
     """Write `default.npz`: every image's vector under the encoder in `out`, and the mean glyphs."""
-    encoder = load_encoder.__wrapped__(out / "encoder.safetensors").to(pick_device())
-    counts, vectors, portraits = [], [], []
-    for done, digit_set in enumerate(sets.values(), 1):
-        glyphs = clean_glyphs(digit_set.pictures)
-        inked = glyphs.any(axis=(1, 2))
-        glyphs, digits = glyphs[inked], np.array(digit_set.digits)[inked]
-        features = embed(encoder, glyphs)
-        counts.append(np.bincount(digits, minlength=len(DIGITS)))
-        vectors.append(np.round(127 * features).astype(np.int8))
-        portraits.append(mean_glyphs(glyphs, digits, features))
-        progress(done, len(sets))
+    encoder = GlyphEncoder().to(pick_device()).eval()
+    load_weights(out / "encoder.safetensors", encoder, KIND)
+    scripts = []
+    for source, digit_set in sets.items():
+        scripts.append(embed_script(source, digit_set, encoder))
+        progress(len(scripts), len(sets))
     np.savez_compressed(
         out / "default.npz",
         sources=_described(sets),
-        counts=counts,
-        glyphs=portraits,
-        vectors=np.concatenate(vectors),
+        counts=[script.counts for script in scripts],
+        glyphs=[script.glyphs for script in scripts],
+        vectors=np.concatenate([script.rows for script in scripts]),
     )
 
 

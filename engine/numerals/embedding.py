@@ -8,8 +8,13 @@ import torch
 from torch import nn
 
 from engine.arrays import Array
+from engine.data.numerals import DIGITS, DigitSet, Source
+from engine.errors import InktraceError
+from engine.ink.glyphs import clean_glyphs
 from engine.nets.siamese import GlyphEncoder
 from engine.nets.weights import load_weights
+from engine.numerals.methods import Script
+from engine.numerals.portraits import mean_glyphs
 from engine.progress import Progress, silent
 
 KIND = "glyph-encoder"
@@ -34,3 +39,19 @@ def embed(twin: nn.Module, glyphs: Array, progress: Progress = silent) -> Array:
         features.append(twin(ink).cpu().numpy())
         progress(min(start + BATCH, len(glyphs)), len(glyphs))
     return np.concatenate(features)
+
+
+def embed_script(
+    source: Source, digit_set: DigitSet, encoder: GlyphEncoder, progress: Progress = silent
+) -> Script:
+    """A set of digits under the default method, without its blank pictures."""
+    glyphs, digits = clean_glyphs(digit_set.pictures), np.array(digit_set.digits)
+    inked = [index for index in digits.argsort(kind="stable") if glyphs[index].any()]
+    if not inked:
+        raise InktraceError(f"Every picture of {source.id} is blank.")
+    glyphs, digits = glyphs[inked], digits[inked]
+    vectors = embed(encoder, glyphs, progress)
+    counts = np.bincount(digits, minlength=len(DIGITS))
+    return Script(
+        source, counts, mean_glyphs(glyphs, digits, vectors), np.round(127 * vectors).astype(np.int8)
+    )

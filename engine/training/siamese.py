@@ -70,7 +70,7 @@ class PairTask:
 
 
 class KochTask:
-    """The numeral paper's training (section III): binary cross-entropy on pairs of digits, half of them alike.
+    """The numeral paper's section III: binary cross-entropy on pairs of digits, half of them alike.
 
     `glyphs` is (digits, images, 105, 105) uint8 ink. The last sixth of each digit's images validate.
     """

@@ -1,0 +1,127 @@
+"""The tree and heat map, and what a click on them explains."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dashboard.parts.component import component
+from dashboard.parts.page import ASSETS
+from dashboard.parts.text import counted, markdown_text
+from engine.numerals.atlas import Atlas, listed
+from engine.numerals.insight import explain
+from engine.numerals.picture import draw, glyph_url
+
+
+@st.fragment
+def show_tree(atlas: Atlas, clusters: int) -> None:
+    svg = draw(atlas, clusters)
+    data = {"svg": svg, "clades": [clade.leaves for clade in atlas.tree.clades]}
+    state = component("tree")(key="tree", data=data, on_clicked_change=lambda: None)
+    if state.get("clicked"):
+        _why(atlas, state["clicked"])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, content, suffix, mime in (
+            ("Newick", atlas.newick().encode(), "nwk", "text/plain"),
+            ("CSV", atlas.csv(), "csv", "text/csv"),
+            ("Image", svg.encode(), "svg", "image/svg+xml"),
+        ):
+            st.download_button(
+                label, content, f"atlas.{suffix}", mime, on_click="ignore", icon=":material/download:"
+            )
+
+
+@st.dialog("A closer look", width="large")
+def _why(atlas: Atlas, clicked: dict[str, Any]) -> None:
+    if "clade" in clicked:
+        clade = atlas.tree.clades[int(clicked["clade"])]
+        _compare(atlas, *map(atlas.tree.leaves_under, clade.children))
+        if clade is not atlas.tree.clades[-1]:
+            st.caption(
+                f"These form a branch in {clade.image_support:.0%} of the trees grown from resampled images, and "
+                f"in {clade.digit_support:.0%} of those grown from resampled digits. The first says whether more "
+                "handwriting would change it; the second, whether it rests on a few digits."
+            )
+    elif "cell" in clicked:
+        first, second = map(int, clicked["cell"].split())
+        _compare(atlas, [first], [second])
+        if atlas.sampling:
+            st.caption(
+                f"Sampled, with a standard error of {atlas.sampling.error[first, second]:.3f}. "
+                f"The exact mean is {atlas.sampling.exact[first, second]:.3f}."
+            )
+    else:
+        _describe(atlas, int(clicked["leaf"]))
+
+
+def _describe(atlas: Atlas, index: int) -> None:
+    leaf = atlas.leaves[index]
+    for nearest in atlas.nearest(index)[:1]:
+        _compare(atlas, [index], [nearest])
+    credits = "; ".join(f"{source.id} ({source.publisher})" for source in leaf.sources)
+    origin = "added by you" if leaf.added else f"from {credits}"
+    st.caption(
+        markdown_text(
+            f"{leaf.title}, beside its nearest script: {counted(leaf.counts.sum(), 'image')}, {origin}."
+        )
+    )
+
+
+def _compare(atlas: Atlas, first: Sequence[int], second: Sequence[int]) -> None:
+    sides = [
+        atlas.leaves[side[0]].title + (f" and {len(side) - 1} more" if len(side) > 2 else "")
+        if len(side) != 2
+        else listed(atlas.leaves[leaf].title for leaf in side)
+        for side in (first, second)
+    ]
+    st.subheader(markdown_text(" · ".join(sides)), anchor=False)
+    likeness = explain(atlas, first, second)
+    if not likeness.by_digit:
+        st.markdown("They have no digit in common.")
+        return
+    most, *_, least = likeness.ranked * 2
+    extremes = f" The most alike digit is **{most}**, and the least alike is **{least}**." * (most != least)
+    st.markdown(
+        f"Similarity **{likeness.similarity:.2f}**, over {counted(len(likeness.by_digit), 'digit')}.{extremes}"
+    )
+    st.html(ASSETS / "glyphs.css")
+    st.html(_glyph_table(atlas, first, second, likeness.by_digit, {most: "most", least: "least"}))
+
+
+def _glyph_table(
+    atlas: Atlas,
+    first: Sequence[int],
+    second: Sequence[int],
+    by_digit: dict[int, float],
+    marks: dict[int, str],
+) -> str:
+    """Each side's mean glyphs, with a bar for each digit's similarity between them."""
+    digits = atlas.settings.digits
+
+    def row(heading: str, cells: Sequence[str], kind: str = "") -> str:
+        columns = (
+            f'<td class="{marks.get(digit, "")}">{cell}</td>'
+            for digit, cell in zip(digits, cells, strict=True)
+        )
+        return f'<tr class="{kind}"><th>{escape(heading)}</th>{"".join(columns)}</tr>'
+
+    def glyphs(index: int) -> str:
+        leaf = atlas.leaves[index]
+        shapes = [f'<i style="mask-image: url({glyph_url(glyph)})"></i>' for glyph in leaf.glyphs]
+        return row(leaf.title, [shapes[digit] if leaf.counts[digit] else "–" for digit in digits])
+
+    bars = [
+        f'{by_digit[digit]:.2f}<b><b style="width: {np.clip(by_digit[digit], 0, 1):.0%}"></b></b>'
+        if digit in by_digit
+        else "–"
+        for digit in digits
+    ]
+    rows = [
+        row("Digit", [f"{digit} <small>{marks.get(digit, '')}</small>" for digit in digits], "digits"),
+        *map(glyphs, first),
+        row("Similarity", bars, "bars"),
+        *map(glyphs, second),
+    ]
+    return f'<div class="glyphs"><table>{"".join(rows)}</table></div>'

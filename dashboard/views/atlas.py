@@ -1,0 +1,73 @@
+"""Atlas: which scripts' numerals are kin, and how far to trust each branch."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.parts.atlas import adding, views
+from dashboard.parts.atlas.controls import choose_settings
+from dashboard.parts.atlas.tree import show_tree
+from dashboard.parts.page import heading
+from dashboard.parts.text import markdown_text
+from dashboard.parts.visit import workspace
+from engine.numerals.added import kept
+from engine.numerals.atlas import Atlas, explore
+
+VIEWS = ("Tree", "Map", "Two methods", "Families", "Sampling", "Add a script")
+
+
+def choose_clusters(atlas: Atlas, advice: str) -> int:
+    left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
+    fit = atlas.tree.cophenetic
+    left.markdown(advice)
+    if fit is not None:
+        left.caption(
+            f"Cophenetic correlation **{fit:.2f}**: how well the tree keeps the matrix, where 1 is exactly."
+        )
+    count = len(atlas.leaves)
+    return right.slider(
+        "Cut into clusters", 1, count, round(0.45 * count), key=f"clusters-{count}", persist_state="page"
+    )
+
+
+heading("Numeral atlas", "The world's handwritten digits, grouped by how alike they look.")
+
+scripts = kept(workspace())
+names = {script.source.id for script in scripts}
+scripts += [trial.script for name, trial in adding.on_trial().items() if name not in names]
+settings = choose_settings(scripts)
+look = partial(explore, added=scripts, workspace=workspace())
+atlas = look(settings)
+for notice in atlas.notices:
+    st.warning(markdown_text(notice), icon=":material/warning:")
+adding.show_added(scripts, atlas)
+
+if st.session_state.pop("atlas-just-added", False):
+    st.session_state["atlas-view"] = VIEWS[0]
+tree, flat, methods, families, sampling, add = st.tabs(VIEWS, key="atlas-view", on_change="rerun")
+if tree.open:
+    with tree:
+        show_tree(atlas, choose_clusters(atlas, "Click a **cell**, a **branch** or a **name** to see why."))
+elif flat.open:
+    with flat:
+        views.show_map(atlas, choose_clusters(atlas, "The same similarities, laid flat."))
+elif methods.open:
+    with methods:
+        views.show_methods(atlas, look)
+elif families.open:
+    with families:
+        views.show_families(atlas)
+elif sampling.open:
+    with sampling:
+        views.show_sampling(atlas, look, st.session_state["pairs"])
+else:
+    with add:
+        if adding.show_form(scripts):
+            st.session_state["atlas-just-added"] = True
+            st.rerun()
+if not add.open:
+    views.typeset_note(atlas)
+
+if st.session_state.get("atlas-recorded") != (shown := (settings, tuple(atlas.labels))):
+    atlas.record(workspace())
+    st.session_state["atlas-recorded"] = shown

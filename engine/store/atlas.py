@@ -1,0 +1,64 @@
+"""The atlas's records: kept digit sets, and the matrices that it has shown."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from engine.errors import InktraceError
+from engine.store.workspace import Workspace
+
+# Every move of a control makes a matrix, so only the latest are kept.
+MAX_MATRICES = 200
+
+
+def record_matrix(
+    workspace: Workspace,
+    settings: str,
+    labels: Sequence[str],
+    similarity: Sequence[Sequence[float | None]],
+    newick: str,
+) -> None:
+    values = [settings, json.dumps(labels), json.dumps(similarity), newick]
+    digest = hashlib.sha256("".join(values).encode()).hexdigest()
+    with workspace.connect() as db:
+        if not db.execute("SELECT 1 FROM matrices WHERE digest = ?", [digest]).fetchall():
+            db.execute(
+                "INSERT INTO matrices VALUES (?, now(), ?, ?::JSON::TEXT[], ?::JSON::DOUBLE[][], ?)",
+                [digest, *values],
+            )
+            db.execute(
+                "DELETE FROM matrices WHERE digest IN (SELECT digest FROM matrices ORDER BY made DESC OFFSET ?)",
+                [MAX_MATRICES],
+            )
+
+
+def save_set(workspace: Workspace, name: str, pictures: bytes, encoder: str, embedded: bytes) -> None:
+    with workspace.connect(adding=len(pictures) + len(embedded)) as db:
+        if db.execute("SELECT 1 FROM digit_sets WHERE name = ?", [name]).fetchall():
+            raise InktraceError(f"A script named {name} is already kept. Remove it, or choose another name.")
+        db.execute("INSERT INTO digit_sets VALUES (?, ?, ?, ?)", [name, pictures, encoder, embedded])
+
+
+def saved_sets(workspace: Workspace, encoder: str) -> list[tuple[str, bytes, bytes | None]]:
+    """Each set's name and embedding, with its pictures if another encoder made that embedding."""
+    if not workspace.database.exists():
+        return []
+    with workspace.connect() as db:
+        return db.execute(
+            "SELECT name, embedded, CASE WHEN encoder <> ? THEN pictures END FROM digit_sets ORDER BY name",
+            [encoder],
+        ).fetchall()
+
+
+def update_set(workspace: Workspace, name: str, encoder: str, embedded: bytes) -> None:
+    with workspace.connect() as db:
+        db.execute(
+            "UPDATE digit_sets SET encoder = ?, embedded = ? WHERE name = ?", [encoder, embedded, name]
+        )
+
+
+def erase_set(workspace: Workspace, name: str) -> bool:
+    """Remove a set, and every matrix that names it. False if no such set was kept."""
+    with workspace.erase() as db:
+        db.execute("DELETE FROM matrices WHERE list_contains(labels, ?)", [name])
+        return bool(db.execute("DELETE FROM digit_sets WHERE name = ? RETURNING 1", [name]).fetchall())
