@@ -15,8 +15,11 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   const several = words.length > 1;
   const report = () => setTriggerValue("marks", { crops, out: [...out] });
 
+  const pad = width / 220;
+  const padded = (x, y, w, h) => ({ x: x - pad, y: y - pad, width: w + 2 * pad, height: h + 2 * pad, rx: pad });
+
   function drawWord({ box: [x, y, w, h], colour, label }, index) {
-    const box = shape("rect", { x, y, width: w, height: h, class: "word", color: colour, role: "checkbox", tabindex: 0 });
+    const box = shape("rect", { ...padded(x, y, w, h), class: "word", color: colour, role: "checkbox", tabindex: 0 });
     box.append(Object.assign(shape("title", {}), { textContent: `Word ${index + 1}${label ? `: ${label}` : ""}` }));
     box.setAttribute("aria-checked", !out.has(index));
     box.onclick = () => {
@@ -74,7 +77,7 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   };
 
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.style.maxHeight = several ? "70vh" : "170px";
+  svg.style.maxHeight = several ? "70vh" : "140px";
   svg.replaceChildren(shape("image", { href: data.picture, width, height }), ...(several ? words.map(drawWord) : []));
   legend.replaceChildren(
     ...data.legend.map(([label, colour]) => {

@@ -18,6 +18,7 @@ def ranking_figure(answer: Answer, count: int = 5) -> go.Figure:
     rows = list(range(len(names)))
     track = go.Bar(x=[1] * len(rows), y=rows, marker_color="rgba(138,143,156,0.16)")
     track.update(text=[plotly_text(percent(chance)) for chance in chances], textposition="outside")
+    track.update(textfont_size=14, constraintext="none")
     bars = go.Bar(x=chances, y=rows, marker_color=[BLUE] * len(ranking) + [GREY])
     figure = go.Figure([track, bars]).update_traces(orientation="h", hoverinfo="skip", cliponaxis=False)
     figure = styled(figure, height=12 + 30 * len(rows))

@@ -36,6 +36,15 @@ def show_verdict(answer: Answer) -> None:
     )
 
 
+def reveal_verdict(digest: str) -> None:
+    """Scroll to the verdict once for each new document: on a phone it lies below the screen."""
+    scroll = 'document.querySelector(".verdict")?.scrollIntoView({block: "nearest", behavior: "smooth"})'
+    st.html(
+        f'<i class="reveal" id="{digest}"></i><script>setTimeout(() => {scroll}, 50)</script>',
+        unsafe_allow_javascript=True,
+    )
+
+
 def show_ranking(answer: Answer, key: str = "ranking") -> None:
     meaning = f"Calibrated probabilities. “{NOBODY}” is a writer who is not enrolled in this gallery."
     with st.card("Candidates", icon=":material/leaderboard:", help=meaning):
@@ -51,6 +60,7 @@ def show_evidence(gallery: Gallery, result: Identification) -> None:
             names,
             default=names[0],
             required=True,
+            size="small",
             format_func=lambda name: markdown_text(shortened(name)),
             label_visibility="collapsed",
         )
@@ -58,19 +68,19 @@ def show_evidence(gallery: Gallery, result: Identification) -> None:
         inks = [word.ink for writing in result.writings for word in writing.words]
         # Words from all over the page, not the best ones, so that what speaks against shows too.
         shown = [inks[at] for at in np.linspace(0, len(inks) - 1, min(len(inks), _SHOWN_WORDS), dtype=int)]
-        asked, enrolled = st.columns(2, gap="medium")
-        with asked:
+        sides = st.grid(2, min_column_width=320, gap="medium")
+        with sides.container(gap="xsmall"):
             st.caption("This writing, fragment by fragment")
             painted = [paint(ink, support_map(gallery.model, gallery.roster, ink, writer)) for ink in shown]
-            show_strip(painted, "Support for the writer, drawn over the word", 64 if len(shown) > 1 else 112)
+            show_strip(painted, "Support for the writer, drawn over the word", 56 if len(shown) > 1 else 112)
             st.html(
                 f'<div class="key"><i style="background:rgb{FOR}"></i>Like this writer'
                 f'<i style="background:rgb{AGAINST}"></i>Unlike this writer</div>'
             )
-        with enrolled:
+        with sides.container(gap="xsmall"):
             st.caption(f"Closest enrolled words of {markdown_text(writer)}")
             nearest = closest(result.vectors, known.vectors, _SHOWN_WORDS)
-            show_strip([on_paper(known.inks[index]) for index in nearest], "An enrolled word", 64)
+            show_strip([on_paper(known.inks[index]) for index in nearest], "An enrolled word")
 
 
 @st.cache_resource(scope="session", max_entries=3, show_spinner=False)

@@ -23,7 +23,5 @@ def data_url(picture: Array, longest: int = 1400) -> str:
 
 def show_strip(pictures: Iterable[Array], description: str, height: int = 56) -> None:
     """Words side by side at one height, wrapping like text."""
-    tags = (
-        f'<img src="{data_url(picture, 600)}" alt="{description}" height="{height}">' for picture in pictures
-    )
-    st.html(f'<div class="strip">{"".join(tags)}</div>')
+    tags = (f'<img src="{data_url(picture, 600)}" alt="{description}">' for picture in pictures)
+    st.html(f'<div class="strip" style="--height:{height}px">{"".join(tags)}</div>')

@@ -35,6 +35,7 @@ def bring_writing(way: str, key: str, action: str, hint: str) -> Document | None
         file = st.camera_input("Fill the frame with the writing", key=f"{key}-camera", resolution="1080p")
     else:
         file = st.file_uploader(FORMATS, key=f"{key}-file", label_visibility="collapsed")
+        st.container(key="formats").caption(f"{FORMATS}: a scan or a photo, as it is.")
     return Document(file.name, file.getvalue()) if file else None
 
 

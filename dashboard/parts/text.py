@@ -4,11 +4,13 @@ import html
 import re
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Streamlit makes arrows of ` -> ` and pictures of `:smile:` even when escaped. An invisible joiner stops it.
+_SYMBOL = re.compile(r"(?<!\S)[-<>~](?=[-<>=])|:(?=[\w+/-]+:)")
 
 
 def markdown_text(text: str) -> str:
     """For anything that Streamlit renders as Markdown: labels, captions, headings, messages."""
-    return _PUNCTUATION.sub(r"\\\1", text)
+    return _PUNCTUATION.sub(r"\\\1", _SYMBOL.sub("\\g<0>\N{WORD JOINER}", text))
 
 
 def plotly_text(text: str) -> str:

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from dashboard.parts.answer import show_evidence, show_ranking, show_verdict
+from dashboard.parts.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
 from dashboard.parts.bundle import choose_page, show_all_pages
 from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
 from dashboard.parts.page import empty_state, messages
 from dashboard.parts.paper_model import choose_paper_model, show_paper_answer
 from dashboard.parts.question import bring_writing, choose_way, show_examples
 from dashboard.parts.text import counted, markdown_text
+from dashboard.parts.visit import is_public
 from dashboard.parts.writing import Marked, marked_page, show_words
 from engine.ink.read import Document
+from engine.training.runs import Run
 from engine.writers.answer import Identification, word_writers
 from engine.writers.demo import Example, load_demo
 from engine.writers.gallery import Gallery
@@ -18,18 +20,23 @@ from engine.writers.history import record
 from engine.writers.pages import Page
 
 
-def ask(gallery: Gallery) -> Document | Example | None:
-    """The writing that was brought last, whichever way. It is still there after a visit to another page."""
+def ask(gallery: Gallery) -> tuple[Document | Example | None, Run | None]:
+    """The writing that was brought last, whichever way, and the paper's network if one is chosen."""
     own, offered = st.columns(2, gap="medium")
     with own:
-        brought = bring_writing(choose_way("way"), "asked", "Identify", "Write a word here")
+        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+            way, run = choose_way("way"), None
+            if not is_public():
+                with st.popover("Model", type="tertiary"):
+                    run = choose_paper_model()
+        brought = bring_writing(way, "asked", "Identify", "Write a word here")
     if brought and brought.digest != st.session_state.get("brought"):
         st.session_state["question"] = brought
     st.session_state["brought"] = brought and brought.digest
     with offered:
         examples = offer_examples(gallery)
     question: Document | Example | None = st.session_state.get("question")
-    return None if isinstance(question, Example) and question not in examples else question
+    return None if isinstance(question, Example) and question not in examples else question, run
 
 
 def offer_examples(gallery: Gallery) -> tuple[Example, ...]:
@@ -55,27 +62,33 @@ def show_writing(
     document: Document, page: Marked, writers: list[str | None] | None, truth: str | None
 ) -> None:
     about = f"Really by {truth}" if truth else document.name
-    with st.card("The writing", icon=":material/ink_pen:", caption=markdown_text(about)):
+    with st.card(
+        "The writing",
+        icon=":material/ink_pen:",
+        caption=markdown_text(about),
+        height="content" if page.found.kind == "page" else "stretch",
+    ):
         show_words(page, writers)
 
 
-def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> Identification:
+def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> None:
     page = marked_page(document, number, "asked")
     case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
     result = identified(case, gallery, page)
     show_verdict(result)
-    writing, ranking = st.columns(2 if page.found.kind == "word" else [3, 2])
+    reveal_verdict(document.digest)
+    writing, ranking = st.columns(2)
     with writing:
         show_writing(document, page, word_writers(gallery.roster, result), truth)
     with ranking:
         show_ranking(result)
-    show_evidence(gallery, result)
+    with ranking if page.found.kind == "page" else st.container():
+        show_evidence(gallery, result)
     with st.container(horizontal=True):
         offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
     if case not in st.session_state.setdefault("recorded", set()):
         record(gallery, result, document, number)
         st.session_state["recorded"].add(case)
-    return result
 
 
 def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> None:
@@ -94,8 +107,7 @@ def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> Non
 gallery = gallery_heading(
     "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
 )
-question = ask(gallery)
-run = choose_paper_model()
+question, run = ask(gallery)
 if not (run or len(gallery.roster)):
     empty_state(
         "group", "Nobody is enrolled in this gallery", "Add some known writing first, or try the demo."

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.parts.answer import show_evidence, show_ranking, show_verdict
+from dashboard.parts.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
 from dashboard.parts.gallery import demos, open_gallery
 from dashboard.parts.page import heading, messages
 from dashboard.parts.pictures import show_strip
@@ -72,6 +72,7 @@ with (
 if document:
     result = identified((gallery.revision, document.digest), gallery, document)
     show_verdict(result)
+    reveal_verdict(document.digest)
     st.caption(
         "The pen helps too: a finger on glass is unlike ink on paper. For a real test, let a friend write."
     )

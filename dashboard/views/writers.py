@@ -79,4 +79,6 @@ if writers := gallery.writers():
 else:
     empty_state("group", "Nobody is enrolled yet", "One word is enough to start. A page each is far better.")
     with st.container(horizontal_alignment="center"):
-        st.button("Browse the demo gallery", type="tertiary", on_click=switch_gallery, args=[demos()[0]])
+        st.button(
+            "Browse the demo gallery", icon=":material/touch_app:", on_click=switch_gallery, args=[demos()[0]]
+        )

@@ -65,6 +65,33 @@ def open_page(page, title):
     settle(page)
 
 
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def upload(page, *files):
+    """Give files to the page's first uploader, and wait until the server has them."""
+    with page.expect_response(
+        lambda response: "/upload_file/" in response.url and response.request.method == "PUT"
+    ):
+        page.locator("input[type=file]").first.set_input_files(files)
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+
+
+def enrol(page, name, *files):
+    """On the Writers page."""
+    upload(page, *files)
+    page.get_by_role("textbox", name="Writer", exact=True).fill(name)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Enrol", exact=True).click()
+
+
+def verdict(page):
+    """The name or phrase in the verdict's banner."""
+    return page.locator(".verdict h2")
+
+
 def png(name, grey):
     """A drawn picture, as `set_input_files` takes it."""
     return {"name": name, "mimeType": "image/png", "buffer": cv2.imencode(".png", grey)[1].tobytes()}

@@ -1,0 +1,59 @@
+import tempfile
+
+import pytest
+
+from engine.errors import InktraceError
+from engine.store.visitors import MAX_VISITORS, QUOTA, Visitors
+
+
+@pytest.fixture
+def visitors(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    visitors = Visitors()
+    with visitors.template.connect():
+        pass
+    yield visitors
+    visitors.close()
+
+
+def test_each_visitor_keeps_a_workspace_of_their_own(visitors):
+    assert visitors.workspace("a").folder == visitors.workspace("a").folder != visitors.workspace("b").folder
+
+
+def test_only_those_away_for_longer_than_the_grace_lose_their_workspace(visitors):
+    here, away = visitors.workspace("here"), visitors.workspace("away")
+    assert visitors.sweep("here".__eq__, grace=60) == []
+    assert away.folder.exists()
+    assert visitors.sweep("here".__eq__, grace=0) == ["away"]
+    assert (here.folder.exists(), away.folder.exists()) == (True, False)
+
+
+def test_a_workspace_made_again_by_a_late_job_is_swept_too(visitors):
+    late = visitors.workspace("a")
+    visitors.sweep(lambda visitor: False, grace=-1)
+    late.cache.fetch("key", lambda: "their ink")
+    visitors.sweep(lambda visitor: False, grace=-1)
+    assert not late.folder.exists()
+
+
+def test_uploads_and_storage_stop_at_the_quota(visitors):
+    workspace = visitors.workspace("a")
+    assert [visitors.admit_upload("a", size) for size in (QUOTA - 1, 2, 1)] == [True, False, True]
+    assert not visitors.admit_upload("nobody", 1)
+    with pytest.raises(InktraceError), workspace.connect(adding=QUOTA + 1):
+        pass
+
+
+def test_one_visitor_too_many_is_asked_to_come_back(visitors):
+    for visitor in range(MAX_VISITORS):
+        visitors.workspace(str(visitor))
+    with pytest.raises(InktraceError, match="Try again"):
+        visitors.workspace("one more")
+
+
+def test_a_new_server_clears_what_a_killed_one_left_but_not_a_living_one_s(visitors, tmp_path):
+    living, abandoned = visitors.workspace("a"), tmp_path / "inktrace-visitors-killed"
+    abandoned.mkdir()
+    (abandoned / "claim").touch()
+    Visitors().close()
+    assert (living.folder.exists(), abandoned.exists()) == (True, False)
