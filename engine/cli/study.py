@@ -60,9 +60,9 @@ def run(
             try:
                 with progress_bar(label) as progress:
                     fresh = run_trial(study, trial, replace(lab, progress=progress))
-            except (InktraceError, RuntimeError, MemoryError) as error:
+            except Exception as error:
                 # One network that runs out of memory should not cost the rest of a night's work.
-                complain(f"{label} failed: {error}")
+                complain(f"{label} failed: {error if isinstance(error, InktraceError) else repr(error)}")
                 failed = True
                 continue
             if not fresh:

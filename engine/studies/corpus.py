@@ -1,5 +1,6 @@
 """One data set's closed-set split, prepared once in each form that a method asks for."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import Literal, TypeVar
@@ -42,8 +43,10 @@ class Corpus:
     @cached_property
     def digest(self) -> str:
         """Changes with any word, label or split."""
-        parts = self.split.fit, self.split.validation, self.split.test
-        return str(joblib.hash([[repr(s).encode() + s.image for s in part] for part in parts]))
+        digest = hashlib.sha256()
+        for sample in (*self.split.fit, *self.split.validation, *self.split.test):
+            digest.update(ascii(sample).encode() + sample.image)
+        return digest.hexdigest()
 
     def samples(self, part: Part) -> list[Sample]:
         return {"fit": self.split.fit, "validation": self.split.validation}.get(part, self.split.test)

@@ -1,12 +1,12 @@
 """Runs trials. Networks and outcomes are filed under what they were made from, so nothing is made twice."""
 
+import hashlib
 import json
 import platform
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import joblib
 import numpy as np
 import torch
 from filelock import FileLock
@@ -61,12 +61,17 @@ class Lab:
         preset = self.preset
         settings: object = None
         if method in VARIANTS:
-            settings = preset.fragments, preset.jitter, preset.two_stream, OMNIGLOT_STREAM.read_bytes()
+            settings = (
+                preset.fragments,
+                preset.jitter,
+                preset.two_stream,
+                hashlib.sha256(OMNIGLOT_STREAM.read_bytes()).digest(),
+            )
         elif method == GR_RNN:
             settings = preset.gr_rnn
         elif method not in HANDCRAFTED:
             settings = recipe_settings(method, preset)
-        key = joblib.hash(repr((self.corpora[data].digest, preset.seed, settings)))
+        key = hashlib.sha256(repr((self.corpora[data].digest, preset.seed, settings)).encode()).hexdigest()
         return home() / "studies" / "trials" / f"{method}-{key[:12]}"
 
     def outcome_file(self, trial: Trial) -> Path:

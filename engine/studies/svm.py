@@ -14,13 +14,13 @@ from engine.training.two_stream import Labelled, accuracies
 # Scoring costs a kernel value for each support vector of every writer, so each enrols a sample.
 ENROLLED_FRAGMENTS = 400
 # The paper gives neither. Validation words choose the kernel's width; nu is scikit-learn's default.
-GAMMAS = (0.5, 2.0, 4.0, 8.0)
+GAMMAS = (4.0, 8.0, 14.0, 24.0)
 NU = 0.5
 
 
 def kernel(first: Tensor, second: Tensor, gamma: float) -> Tensor:
     """The RBF kernel between rows of unit length."""
-    return (first @ second.T).sub_(1).mul_(2 * gamma).exp_()
+    return torch.addmm(first.new_full((), -2 * gamma), first, second.T, alpha=2 * gamma).exp_()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from engine.training.loop import Epoch, Schedule, pick_device, train
 from engine.training.siamese import PairTask
 from engine.training.two_stream import STREAM_KIND, on_device
 
-SCHEDULE = Schedule(epochs=2, steps=750, batch=256, rate=4e-3, decay=0.05)
+SCHEDULE = Schedule(epochs=2, steps=400, batch=256, rate=4e-3, decay=0.05)
 
 
 def pretrain_stream(

@@ -53,8 +53,8 @@ PRESETS = {
             writers=None,
             fragments=256,
             jitter=0.12,
-            two_stream=Regime(epochs=6, draws=48, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
-            gr_rnn=Regime(epochs=10, draws=5, batch=64, rate=5e-4, decay=0.05, policy="one-cycle"),
+            two_stream=Regime(epochs=5, draws=42, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
+            gr_rnn=Regime(epochs=10, draws=5, batch=64, rate=6e-4, decay=0.3, policy="one-cycle"),
             recipes=("default", "best"),
         ),
         Preset(
