@@ -17,7 +17,7 @@ PAGES = (
     ("Casework", "batch", "Batch", "stacks"),
     ("Casework", "group", "Group", "bubble_chart"),
     ("Casework", "history", "History", "history"),
-    # ("Scripts", "atlas", "Atlas", "account_tree"),
+    ("Scripts", "atlas", "Atlas", "account_tree"),
     ("Research", "benchmarks", "Benchmarks", "speed"),
     ("Research", "ablation", "Ablation", "science"),
     ("Research", "word_length", "Word length", "straighten"),

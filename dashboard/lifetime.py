@@ -33,16 +33,16 @@ async def lifetime(app: st.App) -> AsyncIterator[None]:
 
 
 def _get_ready() -> None:
-    """Load the model and the first gallery while the browser is still loading the page."""
-    from dashboard.parts.gallery import first_gallery
+    """Prepare the demo while the browser is still loading the page."""
+    from dashboard.parts.gallery import offered_galleries
     from engine.writers.demo import fill_demo, is_demo, load_demo
     from engine.writers.gallery import Gallery
 
     with suppress(InktraceError):  # The page will meet it again, and show it.
-        gallery = Gallery(first_gallery(Workspace(), own=False))
-        if is_demo(gallery.name):
-            load_demo(gallery.name)
-            fill_demo(gallery)
+        _, name = offered_galleries(Workspace(), own=False)
+        if is_demo(name):
+            load_demo(name)
+            fill_demo(Gallery(name))
 
 
 async def _sweep() -> None:

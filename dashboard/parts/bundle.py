@@ -19,9 +19,9 @@ def choose_page(document: Document) -> tuple[int, DeltaGenerator | None]:
         return 1, None
     with st.card(f"{counted(count, 'page')}, each answered on its own", icon=":material/auto_stories:"):
         room = st.container(key="pages")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("Show page", width="content")
-            return st.pagination(count, key=f"page-{document.digest}"), room
+        number = st.pagination(count, key=f"page-{document.digest}", width="stretch")
+        st.caption(f"Below: page {number}", text_alignment="center")
+    return number, room
 
 
 def show_all_pages(gallery: Gallery, document: Document) -> None:

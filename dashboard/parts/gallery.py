@@ -8,19 +8,22 @@ from dashboard.parts.page import heading, progress_bar
 from dashboard.parts.visit import is_public, workspace
 from engine.store import Workspace, galleries
 from engine.writers.demo import SYNTHETIC, demo_names, demo_title, fill_demo, is_demo
-from engine.writers.gallery import Gallery, gallery_names
+from engine.writers.gallery import Gallery
 
 OWN = "default"
 
 
 def gallery_heading(title: str, purpose: str, own: bool = False) -> Gallery:
-    """A page's heading, with the choice of gallery beside it."""
+    return open_gallery(heading_with_choice(title, purpose, own))
+
+
+def heading_with_choice(title: str, purpose: str, own: bool = False) -> str:
+    """A page's heading, with the choice of gallery beside it. Returns the gallery's name."""
     words, choice = st.columns([5, 2], vertical_alignment="center")
     with words:
         heading(title, purpose)
     with choice:
-        name = _choose_name(own)
-    return open_gallery(name)
+        return _choose_name(own)
 
 
 def choose_gallery(own: bool = False) -> Gallery:
@@ -38,8 +41,9 @@ def open_gallery(name: str) -> Gallery:
     gallery = _gallery(name, workspace().folder)
     with progress_bar("Preparing the gallery") as progress:
         gallery.refresh(progress)
-        if name in demos():
-            fill_demo(gallery, progress)
+        if not len(gallery.roster) and name in demos():
+            with st.spinner("Enrolling the demo's writers, once"):
+                fill_demo(gallery, progress)
     return gallery
 
 
@@ -51,19 +55,23 @@ def demos() -> list[str]:
     return [SYNTHETIC] if is_public() else demo_names()
 
 
-def first_gallery(place: Workspace, own: bool) -> str:
-    """The user's own writers, if they have any. A visitor starts on the demo, which has samples to click."""
+def offered_galleries(place: Workspace, own: bool) -> tuple[list[str], str]:
+    """Their names, and the one to start on: the user's own writers if they have any, or else the demo.
+
+    A published gallery does not count as a visitor's own: it has no samples to click.
+    """
     with place.connect() as db:
-        names = [OWN] if is_public() else [OWN, *galleries.names(db)]
-        filled = (name for name in names if not is_demo(name) and galleries.count_writers(db, name))
-        return next(filled, OWN if own else demos()[0])
+        stored = galleries.names(db)
+        kept = [OWN, *(name for name in stored if not is_demo(name))]
+        filled = (name for name in ([OWN] if is_public() else kept) if galleries.count_writers(db, name))
+        first = next(filled, OWN if own else demos()[0])
+    return list(dict.fromkeys([*kept, *demos(), *stored])), first
 
 
 def _choose_name(own: bool) -> str:
-    stored = gallery_names(workspace())
-    names = list(dict.fromkeys([OWN, *(name for name in stored if not is_demo(name)), *demos(), *stored]))
+    names, first = offered_galleries(workspace(), own)
     chosen = st.session_state.get("chosen-gallery")
-    st.session_state["gallery"] = chosen if chosen in names else first_gallery(workspace(), own)
+    st.session_state["gallery"] = chosen if chosen in names else first
     return st.selectbox(
         "Gallery",
         names,

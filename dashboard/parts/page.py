@@ -32,7 +32,7 @@ def messages() -> Iterator[None]:
     try:
         yield
     except InktraceError as error:
-        st.error(markdown_text(str(error)), icon=":material/error:")
+        st.error(markdown_text(str(error)).replace("\n", "\n\n"), icon=":material/error:")
 
 
 @contextmanager

@@ -38,7 +38,11 @@ def _show_samples(gallery: Gallery, name: str) -> None:
     for sample, ink in zip(known.samples, known.inks, strict=True):
         samples[sample].append(ink)
     tiles = st.grid(min(len(samples), 3), min_column_width=150, border=True)
-    first = _TILES * (st.pagination(-(-len(samples) // _TILES)) - 1) if len(samples) > _TILES else 0
+    first = (
+        _TILES * (st.pagination(-(-len(samples) // _TILES), width="stretch") - 1)
+        if len(samples) > _TILES
+        else 0
+    )
     for sample, inks in list(samples.items())[first : first + _TILES]:
         with tiles.container(gap="xsmall"):
             show_strip(

@@ -4,14 +4,15 @@ import streamlit as st
 
 from dashboard.parts.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
 from dashboard.parts.bundle import choose_page, show_all_pages
-from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
+from dashboard.parts.gallery import demos, heading_with_choice, open_gallery, switch_gallery
 from dashboard.parts.page import empty_state, messages
 from dashboard.parts.paper_model import choose_paper_model, show_paper_answer
 from dashboard.parts.question import bring_writing, choose_way, show_examples
+from dashboard.parts.report import identification_download
 from dashboard.parts.text import counted, markdown_text
 from dashboard.parts.visit import is_public
 from dashboard.parts.writing import Marked, marked_page, show_words
-from engine.ink.read import Document
+from engine.ink.read import Document, page_count
 from engine.training.runs import Run
 from engine.writers.answer import Identification, word_writers
 from engine.writers.demo import Example, load_demo
@@ -20,7 +21,7 @@ from engine.writers.history import record
 from engine.writers.pages import Page
 
 
-def ask(gallery: Gallery) -> tuple[Document | Example | None, Run | None]:
+def ask(name: str) -> tuple[Document | Example | None, Run | None]:
     """The writing that was brought last, whichever way, and the paper's network if one is chosen."""
     own, offered = st.columns(2, gap="medium")
     with own:
@@ -34,19 +35,20 @@ def ask(gallery: Gallery) -> tuple[Document | Example | None, Run | None]:
         st.session_state["question"] = brought
     st.session_state["brought"] = brought and brought.digest
     with offered:
-        examples = offer_examples(gallery)
+        examples = offer_examples(name)
     question: Document | Example | None = st.session_state.get("question")
     return None if isinstance(question, Example) and question not in examples else question, run
 
 
-def offer_examples(gallery: Gallery) -> tuple[Example, ...]:
-    if gallery.name not in demos():
-        st.caption(f"This gallery has {counted(len(gallery.roster), 'writer')}. Nothing at hand to try?")
+def offer_examples(name: str) -> tuple[Example, ...]:
+    if name not in demos():
+        writers = counted(len(open_gallery(name).roster), "writer")
+        st.caption(f"This gallery has {writers}. Nothing at hand to try?")
         st.button(
             "Try the demo's samples", icon=":material/touch_app:", on_click=switch_gallery, args=[demos()[0]]
         )
         return ()
-    demo = load_demo(gallery.name)
+    demo = load_demo(name)
     st.caption(f"**Or click a sample.** {markdown_text(demo.about)}")
     if example := show_examples(demo.examples):
         st.session_state["question"] = example
@@ -85,8 +87,10 @@ def answer(gallery: Gallery, document: Document, number: int, truth: str | None)
     with ranking if page.found.kind == "page" else st.container():
         show_evidence(gallery, result)
     with st.container(horizontal=True):
+        identification_download(gallery, result, [(document, number, page)])
         offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
-    if case not in st.session_state.setdefault("recorded", set()):
+    in_table = page_count(document) > 1 and not page.changed  # `show_all_pages` records those.
+    if not in_table and case not in st.session_state.setdefault("recorded", set()):
         record(gallery, result, document, number)
         st.session_state["recorded"].add(case)
 
@@ -104,10 +108,12 @@ def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> Non
             st.rerun()
 
 
-gallery = gallery_heading(
+name = heading_with_choice(
     "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
 )
-question, run = ask(gallery)
+question, run = ask(name)
+# After the ways to ask, so that a demo's first enrolment does not hold up the first screen.
+gallery = open_gallery(name)
 if not (run or len(gallery.roster)):
     empty_state(
         "group", "Nobody is enrolled in this gallery", "Add some known writing first, or try the demo."

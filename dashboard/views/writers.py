@@ -47,7 +47,7 @@ def choose_writer(writers: list[Writer]) -> Writer:
             writers = [writer for writer in writers if search in writer.name.casefold()]
         rows = st.container(key="writers", gap="xxsmall")
         first = (
-            ROWS * (st.pagination(-(-len(writers) // ROWS), max_visible_pages=5) - 1)
+            ROWS * (st.pagination(-(-len(writers) // ROWS), width="stretch") - 1)
             if len(writers) > ROWS
             else 0
         )

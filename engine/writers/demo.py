@@ -30,8 +30,8 @@ _REAL_WRITERS = 8
 _SAMPLES_EACH = 16
 _EXAMPLES = 7
 
-# The server starts filling the first demo before the first page asks for it.
-_filling = threading.Lock()
+# The server starts on the first demo before a page asks for it, and the page must not do it again.
+_loading, _filling = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ def demo_title(name: str) -> str:
 
 
 def load_demo(name: str) -> Demo:
-    return _load(name, data_folder())
+    with _loading:
+        return _load(name, data_folder())
 
 
 def fill_demo(gallery: Gallery, progress: Progress = silent) -> None:
@@ -81,9 +82,6 @@ def fill_demo(gallery: Gallery, progress: Progress = silent) -> None:
         except InktraceError:  # Public data sets hold a few blank or broken pictures.
             return None
 
-    gallery.refresh(progress)
-    if len(gallery.roster):
-        return
     with _filling:
         if len(gallery.roster):
             return
@@ -139,12 +137,15 @@ def _real_demo(source: str) -> Demo:
     chosen = sorted(hands, key=lambda writer: -len(hands[writer]))[: _REAL_WRITERS + 1]
     halves = {writer: _split(hands[writer]) for writer in chosen}
     enrolled = chosen[:_REAL_WRITERS]
-    examples = [Example(halves[writer][1], "Sample", writer) for writer in enrolled[:_EXAMPLES]]
+    examples = [
+        Example(halves[writer][1], f"Sample {number}", writer)
+        for number, writer in enumerate(enrolled[:_EXAMPLES], 1)
+    ]
     examples += [
         Example(halves[writer][1], "Stranger", "nobody enrolled") for writer in chosen[_REAL_WRITERS:]
     ]
     standing = "whom the model never saw" if unseen else "whom the model may have been trained on"
-    about = f"Real writers from {source}, {standing}. The samples are its test writing, and not enrolled."
+    about = f"Real writers from {source}, {standing}. Each sample is a writer's longest, and is not enrolled."
     known = tuple((writer, document) for writer in enrolled for document in halves[writer][0])
     return Demo(about, known, tuple(examples))
 

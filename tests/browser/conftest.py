@@ -1,29 +1,19 @@
 """Real dashboards on loopback, and a real Chromium to visit them."""
 
 import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.driving import PATIENCE, running_dashboard, visit
+from tests.browser.driving import find_chromium, running_chromium, running_dashboard, visit
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    path = find_chromium()
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        quiet = [
-            "--disable-background-networking",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]
-        camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-        browser = playwright.chromium.launch(executable_path=path, args=quiet + camera)
+    with running_chromium(path) as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture(scope="session")

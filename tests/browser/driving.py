@@ -1,6 +1,7 @@
 """Starting the dashboard as a user does, and working it in a browser."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,9 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 60_000
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-gpu",  # Chromium would emulate one, at several times the cost.
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+]
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,20 @@ class Dashboard:
     url: str
     home: Path
     pid: int
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@contextmanager
+def running_chromium(path):
+    expect.set_options(timeout=PATIENCE)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=FLAGS) as browser,
+    ):
+        yield browser
 
 
 @contextmanager
@@ -43,7 +67,9 @@ def running_dashboard(folder, *options, environment=None):
 def visit(browser, url, width=1360, height=900, theme="light"):
     """A tab that shares no cookies or storage with any other."""
     size = {"width": width, "height": height}
-    with browser.new_context(base_url=url, viewport=size, color_scheme=theme) as context:
+    with browser.new_context(
+        base_url=url, viewport=size, color_scheme=theme, reduced_motion="reduce"
+    ) as context:
         context.set_default_timeout(PATIENCE)
         tab, asked = context.new_page(), []
         tab.on("request", lambda request: asked.append(request.url))

@@ -5,7 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from engine.data.synthetic import draw_page, draw_word
-from tests.browser.driving import choose, open_page, png, settle, upload, verdict, visit
+from tests.browser.driving import choose, png, settle, upload, verdict, visit
 
 
 def open_demo(page):
@@ -41,6 +41,10 @@ def test_a_second_hand_stands_out_and_can_be_selected_clicked_out_or_cropped(pag
     drag(page, page.locator(".sheet svg"), (0.01, 0.73), (0.99, 0.99))
     expect(page.get_by_text("20 of 25 words left out")).to_be_visible()
     expect(verdict(page)).to_have_text("Synthetic hand B")
+
+    with page.expect_download() as report:
+        page.get_by_role("button", name="Download the report").click()
+    assert report.value.path().read_bytes().startswith(b"%PDF")
 
     page.get_by_role("button", name="Crop").click()
     drag(page, page.locator(".sheet svg"), (0.01, 0.01), (0.99, 0.42))
@@ -91,9 +95,7 @@ def test_a_visitor_joins_the_demo_with_five_words_and_is_known_by_a_sixth(page):
 
 
 def test_the_pad_and_the_camera_both_reach_the_engine(page):
-    page.goto("/writers")
-    open_page(page, "Identify")
-    choose(page, "Gallery", "Demo: synthetic hands")
+    open_demo(page)
     page.get_by_role("radio", name="Draw").click()
     box = page.get_by_role("img", name="Drawing pad").bounding_box()
     page.mouse.move(box["x"] + 60, box["y"] + 90)
