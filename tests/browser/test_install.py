@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -13,8 +14,12 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 def test_the_wheel_has_its_theme_and_models_and_writes_nothing_beside_its_code(chromium, tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
-    subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
+    build = [sys.executable, "-m", "hatchling", "build", "--directory", tmp_path, "--target"]
+    # By way of the source archive, as a release is built.
+    subprocess.run([*build, "sdist"], cwd=CHECKOUT, check=True, capture_output=True)
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as source:
+        source.extractall(tmp_path / "source", filter="data")
+    subprocess.run([*build, "wheel"], cwd=next(tmp_path.glob("source/*")), check=True, capture_output=True)
     site = tmp_path / "site"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
