@@ -27,10 +27,19 @@ def example(hand: int, known: bool) -> Document:
     return replace(load(page), name=f"synthetic-{'known' if known else 'questioned'}.png")
 
 
+def offer_examples() -> tuple[int, int] | None:
+    """They go as soon as the user brings a file, which must never be weighed against an example."""
+    with st.container():
+        if st.session_state.get("compare-Known") or st.session_state.get("compare-Questioned"):
+            return None
+        chosen = st.pills("Nothing at hand? Try synthetic hands", list(EXAMPLES), key="compare-example")
+    return EXAMPLES[chosen] if chosen else None
+
+
 def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:
     with st.card(title, icon=":material/verified:" if known else ":material/help:"):
         documents = upload_documents(hint, f"compare-{title}")
-        if hands and not documents:
+        if hands:
             documents = [example(hands[not known], known)]
         with messages():
             return show_side(documents, known) if documents else None
@@ -39,7 +48,7 @@ def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Si
 
 def show_result(comparison: Comparison) -> None:
     with st.card("Result", icon=":material/balance:", key="result"):
-        said, scale = st.columns(2, gap="large", vertical_alignment="center")
+        said, scale = st.columns(2, gap="medium", vertical_alignment="center")
         with said:
             st.subheader(markdown_text(comparison.statement), anchor=False)
             st.markdown(meaning(comparison))
@@ -64,6 +73,9 @@ def show_words_alike(known: Side, questioned: Side) -> None:
     about = "The fullest questioned words, each beside the known word most like it."
     with st.card("Word by word", icon=":material/compare:", caption=about):
         known_inks, asked = inks_of(known.exhibits), inks_of(questioned.exhibits)
+        titles = st.grid(2, min_column_width=100)
+        titles.caption("Known")
+        titles.caption("Questioned")
         for first, second in word_pairs(known.vectors, questioned.vectors, asked, 6):
             row = st.grid(2, min_column_width=100, vertical_alignment="center")
             with row.container():
@@ -73,14 +85,13 @@ def show_words_alike(known: Side, questioned: Side) -> None:
 
 
 heading("One writer or two?", "Weigh questioned writing against known writing. It needs no gallery.")
-chosen = st.pills("Nothing at hand? Try synthetic hands", list(EXAMPLES), key="compare-example")
-hands = EXAMPLES[chosen] if chosen else None
+hands = offer_examples()
 result = st.container()
 left, right = st.columns(2)
 with left:
-    known = ask("Known", "Writing by the person in question: words, lines or pages", True, hands)
+    known = ask("Known", "Words, lines or pages whose writer is certain", True, hands)
 with right:
-    questioned = ask("Questioned", "The writing whose author is in doubt", False, hands)
+    questioned = ask("Questioned", "The writing whose writer is in doubt", False, hands)
 
 if known and questioned:
     comparison = compare_vectors(default_model(), known.vectors, questioned.vectors)

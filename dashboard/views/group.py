@@ -35,7 +35,7 @@ def ask() -> None:
     )
     sources: list[Document | str] = [*uploads, *([folder] if folder else [])]
     with st.container(horizontal=True):
-        asked = st.button("Group by hand", type="primary", disabled=not sources)
+        asked = st.button("Group the pages", type="primary", disabled=not sources)
         if st.button("Try synthetic hands", icon=":material/touch_app:"):
             pages = (
                 draw_page(hand, seed, lines=3, words_per_line=4) for seed, hand in enumerate(EXAMPLE_HANDS)
@@ -68,8 +68,10 @@ def show_group(number: int, items: Sequence[Item], gallery: Gallery, taken: set[
     about = f"{counted(len(items), 'page')}, {counted(sum(item.words for item in items), 'word')}"
     with st.card(f"Group {number}", caption=about, key=f"group-{number}"):
         show_strip([item.thumbnail for item in items[:PAGES_SHOWN]], "Words from a page of this group", 48)
-        more = f" and {len(items) - PAGES_SHOWN:,} more" if len(items) > PAGES_SHOWN else ""
-        st.caption(markdown_text("; ".join(map(label, items[:PAGES_SHOWN])) + more))
+        if len(items) > PAGES_SHOWN:
+            st.expander(f"All {len(items):,} pages").text("\n".join(map(label, items)))
+        else:
+            st.caption(markdown_text("; ".join(map(label, items))))
         st.space("stretch")
         if (writer := enrolled.get(tuple(items))) in taken:
             st.success(f"Enrolled as {markdown_text(writer or '')}", icon=":material/check:")
@@ -110,9 +112,12 @@ def show_groups(grouping: Grouping, groups: list[int]) -> None:
 
 
 def show(grouping: Grouping) -> None:
-    found, strictness = st.columns(2, gap="large", vertical_alignment="center")
+    found, strictness = st.columns(2, gap="medium", vertical_alignment="center")
     chosen = strictness.select_slider(
-        "Groups", list(STRICTNESS), "As calibrated", help="Move it if one hand is split, or two are joined."
+        "Number of groups",
+        list(STRICTNESS),
+        "As calibrated",
+        help="Move it if one hand is split, or two are joined.",
     )
     cut = grouping.cut * STRICTNESS[chosen]
     groups = grouping.groups(cut)
@@ -133,9 +138,9 @@ def show(grouping: Grouping) -> None:
             st.card(
                 "Tree", icon=":material/account_tree:", caption="Pages that join before the cut are one hand."
             ),
+            st.container(height=500, border=False),
         ):
-            with st.container(height=500, border=False):
-                chart(tree_figure(grouping, groups, cut), "tree")
+            chart(tree_figure(grouping, groups, cut), "tree")
         with (
             left,
             st.card(
@@ -148,7 +153,8 @@ def show(grouping: Grouping) -> None:
 
 
 heading(
-    "Sort pages by hand", "Bring unlabelled documents. Inktrace finds how many hands wrote them, and which."
+    "Which pages share a hand?",
+    "Bring unlabelled documents. Inktrace finds how many hands wrote them, and which.",
 )
 with messages():
     ask()

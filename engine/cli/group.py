@@ -18,7 +18,7 @@ def group(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Sort unlabelled pages by hand. It finds how many hands there are."""
+    """Sort unlabelled pages by writer, and find how many writers there are."""
     from engine.ink.files import list_files
     from engine.writers.grouping import COLUMNS, group_files
     from engine.writers.model import default_model

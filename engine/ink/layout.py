@@ -10,6 +10,9 @@ from engine.ink.lines import Line, find_lines
 from engine.ink.spaces import SHORT_TRAIL, cut_words, is_one_word
 from engine.ink.strokes import stroke_mask, stroke_width, trail
 
+MOST_PIECES = 8
+"""No single word falls into more, even in spaced capitals."""
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -30,30 +33,29 @@ def lay_out(sheet: Grey) -> Layout:
         top : top + height : step, left : left + width : step
     ]
     lines = find_lines(np.ascontiguousarray(coarse)) if coarse.size else []
-    pieces = [[piece * step + (left, top) for piece in line] for line in _pieces(lines)]
+    squares = [np.stack([line.x, line.y], axis=1) * step + (left, top) for line in lines]
+    cut = zip(squares, cut_words(lines) if lines else [], strict=True)
+    pieces = [[own[word] for word in words] for own, words in cut if words]
+    if 0 < sum(map(len, pieces)) <= MOST_PIECES:
+        pieces = _joined_if_one_word(pieces, np.concatenate(squares), mask, step)
     return Layout(sheet, mask, step, lines, pieces)
 
 
-def _pieces(lines: list[Line]) -> list[list[Array]]:
-    if not lines:
-        return []
-    points = [np.stack([line.x, line.y], axis=1) for line in lines]
-    pieces = [
-        [own[word] for word in words] for own, words in zip(points, cut_words(lines), strict=True) if words
-    ]
-    if not pieces:
-        return []
+def _joined_if_one_word(
+    pieces: list[list[Array]], squares: Array, mask: Array, step: int
+) -> list[list[Array]]:
     kept = np.concatenate([piece for line in pieces for piece in line])
-    low, high = kept.min(axis=0), kept.max(axis=0)
-    drawn = np.zeros((high - low + 1)[::-1], np.uint8)
-    drawn[kept[:, 1] - low[1], kept[:, 0] - low[0]] = 1
+    low, high = kept.min(axis=0), kept.max(axis=0) + step
+    strokes = mask[low[1] : high[1], low[0] : high[0]]
+    strokes = strokes & _covered(kept - low, step, strokes.shape)
     # The long loops of a short word can pass for lines of their own.
-    looped = len(pieces) > 1 and trail(drawn) < SHORT_TRAIL and drawn.any(axis=1).mean() > 0.85
-    if not (looped or sum(map(len, pieces)) == 1 or is_one_word(drawn)):
+    short = trail(strokes) < SHORT_TRAIL and strokes.shape[1] < 3 * len(strokes)
+    looped = short and len(pieces) > 1 and strokes.any(axis=1).mean() > 0.85
+    if not (looped or sum(map(len, pieces)) == 1 or is_one_word(strokes)):
         return pieces
     # Dots and accents that were too small to be words of their own belong to this one.
-    every, reach = np.concatenate(points), len(drawn) / 3
-    return [[every[((every >= low - reach) & (every <= high + reach)).all(axis=1)]]]
+    reach = len(strokes) / 3
+    return [[squares[((squares >= low - reach) & (squares <= high + reach)).all(axis=1)]]]
 
 
 def cut_out(layout: Layout, piece: Array) -> tuple[tuple[int, int, int, int], Grey]:
@@ -63,14 +65,19 @@ def cut_out(layout: Layout, piece: Array) -> tuple[tuple[int, int, int, int], Gr
     left, top = np.maximum(low - 2 * halo, 0)
     window = np.s_[top : high[1] + 2 * halo, left : high[0] + 2 * halo]
     crop, strokes = layout.sheet[window].copy(), layout.mask[window]
-    own: Array = np.zeros_like(crop)
-    own[piece[:, 1] - top, piece[:, 0] - left] = 1
-    own = cv2.dilate(own, _square(step), anchor=(step - 1, step - 1))
+    own = _covered(piece - (left, top), step, crop.shape)
     foreign = cv2.dilate(cv2.subtract(strokes, own), _square(halo)) > own
     near = cv2.dilate(own, _square(2 * halo + 1)).view(bool) & ~foreign
     paper = crop[near > strokes]
     crop[~near] = np.median(paper) if paper.size else 255
     return (int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])), crop
+
+
+def _covered(squares: Array, step: int, shape: tuple[int, ...]) -> Array:
+    """1 within the squares."""
+    corners = np.zeros(shape, np.uint8)
+    corners[squares[:, 1], squares[:, 0]] = 1
+    return cv2.dilate(corners, _square(step), anchor=(step - 1, step - 1))
 
 
 def _square(side: int) -> Array:

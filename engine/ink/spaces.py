@@ -13,6 +13,9 @@ from engine.ink.strokes import trail
 SHORTEST, LONGEST = 4.5, 28.0
 """Most IAM words are wider than the first, and all but the longest narrower than the second."""
 
+OVERLONG = 0.35
+"""A piece longer than `LONGEST` by this share is cut even through a stroke."""
+
 SPACE = 1.9
 """A gap this wide parts two words in most hands, and two letters in few."""
 
@@ -39,13 +42,18 @@ def is_one_word(mask: Array) -> bool:
     if crossings > 2.8 or rows[first : last + 1].min() < 0.04 * rows.max():
         return False
     strokes = np.count_nonzero(mask[:, 1:] > mask[:, :-1]) * (rows @ (rows / total)) / total
-    if strokes > MOST_STROKES or trail(mask) > LONGEST_TRAIL:
+    if strokes > MOST_STROKES or (length := trail(mask)) > LONGEST_TRAIL:
         return False
+    gaps = np.diff(columns) - 1
+    gaps = gaps[gaps > 0]
+    if length > SHORT_TRAIL and len(gaps) >= 3:
+        # Words that step up and down swell the spread, but not the height of the ink in each column.
+        tall = np.quantile((len(mask) - mask[::-1].argmax(axis=0) - mask.argmax(axis=0))[columns], 0.75)
+        if np.ptp(columns) > 24 * tall and (gaps > 0.5 * tall).sum() >= 3:
+            return False
     width = (columns[-1] - columns[0]) / spread
     if not ONE_WORD[0] < width < ONE_WORD[1]:
         return bool(width <= ONE_WORD[0])
-    gaps = np.diff(columns) - 1
-    gaps = gaps[gaps > 0]
     return len(gaps) < 2 or bool((gaps > max(SPACE * spread, 2 * np.quantile(gaps, 0.3))).sum() < 2)
 
 
@@ -109,11 +117,13 @@ def _cut(line: Line, middles: Array, widths: Array, place: Array, space: float, 
         left, right = x.min(), x.max()
         inside = (middles > at.min()) & (middles < at.max())
         room = np.minimum(middles - left, right - middles) - widths / 2 >= SHORTEST * spread
-        overlong = right - left > LONGEST * spread
-        allowed = inside & ((room & ((widths >= space) | overlong)) | (widths > 4 * SPACE * spread))
+        # The further a piece is over a word's length, the narrower the gap that will do.
+        excess = (right - left) / (LONGEST * spread) - 1
+        enough = space * np.clip(1 - excess / OVERLONG, 0, 1)
+        allowed = inside & ((room & (widths >= enough)) | (widths > 4 * SPACE * spread))
         if allowed.any():
             cut = middles[allowed][widths[allowed].argmax()]
-        elif right - left > 1.3 * LONGEST * spread:
+        elif excess > OVERLONG:
             third = (right - left) // 3
             cut = left + third + np.bincount(x - left)[third:-third].argmin()
             at = x

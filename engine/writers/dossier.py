@@ -28,7 +28,7 @@ class Dossier(FPDF):
         self._faces = [_font_files()[0]]
         self.add_font(self._faces[0].stem, fname=self._faces[0])
         self.set_text_shaping(True)
-        self.alias_nb_pages(None)  # Or "{nb}" in a name would become the number of pages.
+        self.alias_nb_pages("")  # Or "{nb}" in a name would become the number of pages.
         self.set_title(title)
         self.set_creator("Inktrace")
         self.set_margin(MARGIN)

@@ -48,7 +48,7 @@ def exhibit(
 
 
 def examine(sources: Source | Iterable[Source], progress: Progress = silent) -> list[Exhibit]:
-    """Every page of these files or folders. A blank page is kept, so that a report can say it was left out."""
+    """Every page of these files or folders. A blank one is kept, so that a report can list it."""
     blanks = []
 
     def work(leaf: Leaf) -> Exhibit:
@@ -73,15 +73,20 @@ def inks_of(exhibits: Iterable[Exhibit]) -> list[Ink]:
 
 
 def word_pairs(known: Array, questioned: Array, inks: Sequence[Ink], count: int) -> list[tuple[int, int]]:
-    """The fullest questioned words, each with the known word most like it: (known, questioned) indices.
+    """The fullest questioned words, each with the most like of the known words left: (known, questioned).
 
     `known` and `questioned` are word vectors (words, D), and `inks` are the questioned words.
     """
-    return [(int(closest(questioned[[index]], known, 1)[0]), index) for index in fullest(inks, count)]
+    pairs: dict[int, int] = {}
+    for index in fullest(inks, min(count, len(known))):
+        pairs[next(int(near) for near in closest(questioned[[index]], known, count) if near not in pairs)] = (
+            index
+        )
+    return list(pairs.items())
 
 
 def fullest(inks: Sequence[Ink], count: int) -> list[int]:
-    """The words with most ink. They show a hand best, and choosing them does not favour any result."""
+    """The words with most ink. They show a hand best, and choosing them favours no result."""
     return sorted(sorted(range(len(inks)), key=lambda index: -int(inks[index].sum()))[:count])
 
 
@@ -101,7 +106,7 @@ def ratio(comparison: Comparison) -> float:
 
 
 def score_histograms(comparison: Comparison, bins: int = 40) -> tuple[Array, Array, Array]:
-    """The bins' edges, which take in this case, and the shares of same-writer and different-writer pairs."""
+    """Bin edges that take in this case, and the shares of same-writer and different-writer pairs."""
     both = comparison.same_scores, comparison.different_scores
     ends = [comparison.score, *(end for scores in both for end in np.quantile(scores, [0.002, 0.998]))]
     margin = 0.03 * np.ptp(ends)

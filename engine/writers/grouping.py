@@ -72,7 +72,7 @@ class Grouping:
 
 
 def group_files(model: Model, files: Sequence[File], progress: Progress = silent) -> Grouping:
-    """Each page of each file is taken to be in one hand. Those that can't be used are skipped, with a cause."""
+    """Each page of each file is taken to be in one hand. One that can't be used is skipped, with a cause."""
 
     def work(leaf: Leaf) -> tuple[Item, Array] | Skipped:
         try:
@@ -118,7 +118,7 @@ def enrol_group(
 
 
 def hand_tree(distances: Array) -> Array:
-    """SciPy's linkage (pages - 1, 4). Average linkage, so that one odd page can't chain two hands together."""
+    """SciPy's linkage (pages - 1, 4). By average, so that one odd page can't chain two hands together."""
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
@@ -171,4 +171,4 @@ def thumbnail(writing: Writing) -> Grey:
             top = (height - len(word)) // 2
             strip[top : top + len(word), left : left + word.shape[1]] = word
             left += word.shape[1] + height // 4
-    return on_paper(strip)
+    return on_paper(np.roll(strip, (width - left + 10) // 2, axis=1))

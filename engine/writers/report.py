@@ -1,4 +1,4 @@
-"""The PDF of an identification or a comparison: what was examined, what was found, and how far to trust it."""
+"""The PDF of an identification or a comparison: what was examined, what was found, how far to trust it."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -32,10 +32,10 @@ VERDICTS = {
 }
 
 LIMITS = (
-    "Inktrace is not validated for use in court, and does not replace a trained examiner. Its error rates were "
-    "measured on natural writing, by volunteers who copied set texts. They do not cover disguise, imitation or "
-    "tracing, signatures, writing years apart, or illness. The same pen, paper or scanner can make two hands "
-    "look more alike. All the words that were used on one side are taken to be in one hand."
+    "Inktrace is not validated for use in court, and does not replace a trained examiner. Its error rates "
+    "were measured on natural writing, by volunteers who copied set texts. They do not cover disguise, "
+    "imitation or tracing, signatures, writing years apart, or illness. The same pen, paper or scanner can "
+    "make two hands look more alike. All the words that were used on one side are taken to be in one hand."
 )
 
 
@@ -49,8 +49,8 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
     ranking = [(one.writer, _percent(one.probability)) for one in answer.ranking[:5]]
     pdf.grid(["Writer", "Probability"], [4, 1], [*ranking, ("Nobody enrolled", _percent(answer.stranger))])
     pdf.note(
-        f"The gallery “{_isolated(gallery.name)}” held {len(gallery.roster):,} writers. The probabilities rest on "
-        "the writing alone: they take no account of anything else that is known about who could have written it."
+        f"Writers in the gallery “{_isolated(gallery.name)}”: {len(gallery.roster):,}. The probabilities "
+        "rest on the writing alone, and take no account of anything else that is known about the case."
     )
 
     pdf.heading("What was examined")
@@ -151,9 +151,9 @@ def _plates(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
 def _closing(pdf: Dossier, model: Model) -> None:
     pdf.heading("Method and limits")
     pdf.paragraph(
-        "Each page is straightened and cut into words; ruling and specks are dropped. A neural network describes "
-        "the shapes of each word's strokes, and the descriptions are weighed together, allowing for the fact that "
-        "words from one page are not independent."
+        "Each page is straightened and cut into words; ruling and specks are dropped. A neural network "
+        "describes the shapes of each word's strokes, and the descriptions are weighed together, allowing "
+        "for the fact that words from one page are not independent."
     )
     pdf.paragraph(LIMITS)
     pdf.note(f"Inktrace {version('inktrace')}, model {model.hash}.")

@@ -1,0 +1,185 @@
+"""How a model does on lines and pages by writers that it never saw, from the picture to the answer."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
+
+from engine.arrays import Array, Grey, Ink
+from engine.data.samples import Sample
+from engine.errors import InktraceError
+from engine.ink.read import decode
+from engine.ink.writing import find_writing
+from engine.parallel import in_parallel
+from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
+from engine.training.corpus import Role, samples_for
+from engine.writers.answer import judge
+from engine.writers.comparison import compare_vectors, hand_distances
+from engine.writers.grouping import cut_tree, hand_tree
+from engine.writers.model import Model
+from engine.writers.scoring import Roster
+
+FULL_LINE = 5
+"""Words. The last line of a paragraph is often shorter, and is not what "about a line" means."""
+
+STRANGERS = 8
+"""Different-writer pairs drawn for each same-writer pair."""
+
+FULL_WIDTH = 1500
+"""Pixels. A few of CSAFE's pages come at 72 dpi, and have no 300 dpi side."""
+
+Embed = Callable[[Sequence[Ink]], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Specimen:
+    """A word, line or page, read. If no writing was found it has no vectors, and counts as a miss."""
+
+    writer: str
+    vectors: Array
+    """(words, D)"""
+    lines: Array
+    """(words,): the line that each is on."""
+
+
+def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
+    """Writers are enrolled from their `train` words. Their `test` words are joined into lines and pages."""
+    samples = samples_for(role, "iam-words")
+    known, asked = ([word for word in samples if word.split == split] for split in ("train", "test"))
+    enrolled = [_merged(_read(model.embed_known, page, _decoded)) for page in by_page(known)]
+    lines = _read_joined(model.embed, [line for line in by_line(asked) if len(line) >= FULL_LINE])
+    pages = _read_joined(model.embed, by_page(asked))
+    known_pages = _read_joined(model.embed_known, by_page(known))
+    words = _read(model.embed, asked[::8], _decoded)
+    roster = enrol(model, enrolled)
+    strangers_matched, writers_matched = open_set(model, enrolled, lines)
+    every_page = [*_read_joined(model.embed, by_page(known)), *pages]
+    return {
+        "lines": len(lines),
+        "pages": len(pages),
+        "line_top1": top1(roster, lines),
+        "page_top1": top1(roster, pages),
+        "line_strangers_matched": strangers_matched,
+        "line_writers_matched": writers_matched,
+        "cllr_word_page": cllr(*ratios(model, known_pages, words)),
+        "cllr_line_line": cllr(*ratios(model, list(map(_middle_line, known_pages)), lines)),
+        "cllr_page_page": cllr(*ratios(model, known_pages, pages, strangers=len(pages))),
+        "grouping_ari": grouping_ari(model, every_page),
+    }
+
+
+def measure_icfhr(model: Model, role: Role = "test") -> dict[str, float]:
+    """Each writer is enrolled from one Arabic paragraph, and asked about the other."""
+    samples = samples_for(role, "icfhr-pages")
+    known, asked = ([page for page in samples if page.split == split] for split in ("train", "test"))
+    roster = enrol(model, _read(model.embed_known, known, _decoded))
+    return {"paragraphs": len(asked), "paragraph_top1": top1(roster, _read(model.embed, asked, _decoded))}
+
+
+def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
+    """The top half of a page is enrolled and the bottom asked about, with one of the two at 72 dpi."""
+    pages = [page for page in samples_for(role, "csafe-pages") if _decoded(page).shape[1] >= FULL_WIDTH]
+    figures: dict[str, float] = {"half_pages": len(pages)}
+    for name, coarse in (("enrolled_at_72_top1", 0), ("asked_at_72_top1", 1)):
+        roster = enrol(model, _read(model.embed_known, pages, partial(_half, 0, coarse)))
+        figures[name] = top1(roster, _read(model.embed, pages, partial(_half, 1, coarse)))
+    return figures
+
+
+def enrol(model: Model, specimens: Iterable[Specimen]) -> Roster:
+    pages = defaultdict(list)
+    for specimen in specimens:
+        if len(specimen.vectors):
+            pages[specimen.writer].append(specimen.vectors)
+    roster = Roster(model)
+    for writer, vectors in pages.items():
+        roster.put(writer, vectors)
+    return roster
+
+
+def top1(roster: Roster, asked: Sequence[Specimen]) -> float:
+    read = [one for one in asked if len(one.vectors)]
+    return sum(judge(roster, one.vectors).ranking[0].writer == one.writer for one in read) / len(asked)
+
+
+def open_set(model: Model, enrolled: Sequence[Specimen], asked: Sequence[Specimen]) -> tuple[float, float]:
+    """The shares of strangers' writing that get `match`, and of enrolled writers' that match rightly.
+
+    Each half of the writers is left out in turn.
+    """
+    writers = sorted({one.writer for one in enrolled})
+    wrong = right = 0
+    for kept in (set(writers[::2]), set(writers[1::2])):
+        roster = enrol(model, (one for one in enrolled if one.writer in kept))
+        for one in asked:
+            if len(one.vectors) and (answer := judge(roster, one.vectors)).verdict == "match":
+                wrong += one.writer not in kept
+                right += answer.ranking[0].writer == one.writer
+    return wrong / len(asked), right / len(asked)
+
+
+def ratios(
+    model: Model, known: Sequence[Specimen], asked: Sequence[Specimen], strangers: int = STRANGERS
+) -> tuple[Array, Array]:
+    """The log10 likelihood ratios of same-writer and of different-writer pairs."""
+    random = np.random.default_rng(0)
+    same, different = [], []
+
+    def weigh(first: Specimen, second: Specimen) -> float:
+        readable = len(first.vectors) and len(second.vectors)
+        return compare_vectors(model, first.vectors, second.vectors).log10_lr if readable else 0.0
+
+    for one in asked:
+        others = [other for other in known if other.writer != one.writer]
+        same += [weigh(other, one) for other in known if other.writer == one.writer]
+        different += [weigh(others[index], one) for index in random.permutation(len(others))[:strangers]]
+    return np.array(same), np.array(different)
+
+
+def cllr(same: Array, different: Array) -> float:
+    """The cost of log10 likelihood ratios (Brümmer and du Preez 2006): 0 is perfect, and 1 says nothing."""
+    return float((np.log2(1 + 10.0**-same).mean() + np.log2(1 + 10.0**different).mean()) / 2)
+
+
+def grouping_ari(model: Model, pages: Sequence[Specimen]) -> float:
+    tree = hand_tree(hand_distances(model, [page.vectors for page in pages]))
+    groups = cut_tree(tree, model.same_hand_distance)
+    return float(adjusted_rand_score([page.writer for page in pages], groups))
+
+
+def _read(embed: Embed, samples: Sequence[Sample], picture: Callable[[Sample], Grey]) -> list[Specimen]:
+    return list(in_parallel(lambda sample: _specimen(embed, sample.writer, picture(sample)), samples))
+
+
+def _read_joined(embed: Embed, groups: Sequence[Sequence[Sample]]) -> list[Specimen]:
+    return list(in_parallel(lambda words: _specimen(embed, words[0].writer, joined(words)), groups))
+
+
+def _specimen(embed: Embed, writer: str, picture: Grey) -> Specimen:
+    try:
+        words = find_writing(picture).words
+    except InktraceError:
+        return Specimen(writer, np.empty(0), np.empty(0, int))
+    return Specimen(writer, embed([word.ink for word in words]), np.array([word.line for word in words]))
+
+
+def _decoded(sample: Sample) -> Grey:
+    return decode(sample.image)
+
+
+def _half(which: int, coarse: int, sample: Sample) -> Grey:
+    half = halves(_decoded(sample))[which]
+    return at_72_dpi(half) if which == coarse else half
+
+
+def _merged(words: Sequence[Specimen]) -> Specimen:
+    vectors = np.concatenate([word.vectors for word in words if len(word.vectors)])
+    return Specimen(words[0].writer, vectors, np.zeros(len(vectors), int))
+
+
+def _middle_line(page: Specimen) -> Specimen:
+    on_it = page.lines == page.lines[len(page.lines) // 2]
+    return Specimen(page.writer, page.vectors[on_it], page.lines[on_it])
