@@ -32,11 +32,11 @@ _COLUMNS = (
 
 
 def answer_cells(past: Past) -> dict[str, Any]:
-    """The columns that every table of answers has."""
+    """The columns that every table of answers has. A probability is never rounded to a certainty."""
     return {
         "Verdict": VERDICTS[past.verdict],
         "Likeliest writer": past.named,
-        "Probability": past.ranking[0][1] if past.named else None,
+        "Probability": min(past.ranking[0][1], 0.999) if past.named else None,
         "Words": past.words,
     }
 
@@ -52,7 +52,12 @@ def answer_table(rows: Sequence[dict[str, Any]], key: str, many: bool = False) -
         selection_mode="multi-row" if many else "single-row",
         column_order=[column for column in _COLUMNS if any(column in row for row in rows)],
         column_config={
-            "Probability": st.column_config.ProgressColumn(min_value=0, max_value=1, format="percent"),
+            "Probability": st.column_config.ProgressColumn(
+                min_value=0, max_value=1, format="percent", step=0.001, width=150
+            ),
+            "Page": st.column_config.NumberColumn(width=55),
+            "Words": st.column_config.NumberColumn(width=60),
+            "Verdict": st.column_config.TextColumn(width=105),
             "When": st.column_config.DatetimeColumn(format="distance"),
         },
     )

@@ -1,5 +1,6 @@
 """Batch: attribute a whole folder or zip, page by page."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from engine.writers.batch import COLUMNS, Row, identify_files
 from engine.writers.demo import load_demo
 from engine.writers.gallery import Gallery
 
-OUTCOMES = {**VERDICTS, "error": "Could not be read"}
+OUTCOMES = {**VERDICTS, "error": "Not read"}
 UPLOAD, FOLDER = ":material/upload: Upload", ":material/folder_open: Folder on this machine"
 
 
@@ -99,19 +100,21 @@ def show_results(batch: Batch) -> None:
     if not rows:
         st.caption("No row fits the filter.")
         return
-    chosen = answer_table([table_row(row) for row in rows], f"batch-{id(batch)}-{search}-{outcomes}")
-    if not chosen:
-        reused = sum(row.reused for row in batch.rows)
-        earlier = f" {counted(reused, 'answer')} came from an earlier run." if reused else ""
-        st.caption(f"Tick a row to see its writing and the evidence. Click a heading to sort.{earlier}")
-    elif answer := rows[chosen[0]].answer:
-        show_past(answer)
-    else:
-        st.error(markdown_text(str(rows[chosen[0]].error)), icon=":material/error:")
+    reused = sum(row.reused for row in batch.rows)
+    earlier = f" {counted(reused, 'answer')} came from an earlier run." if reused else ""
+    st.caption(f"Tick a row to see its writing and the evidence. Click a heading to sort.{earlier}")
+    shared = os.path.commonprefix([row.file for row in batch.rows])
+    folder = shared[: max(shared.rfind("/"), shared.rfind(os.sep)) + 1]
+    cells = [table_row(row, folder) for row in rows]
+    for index in answer_table(cells, f"batch-{id(batch)}-{search}-{outcomes}"):
+        if answer := rows[index].answer:
+            show_past(answer)
+        else:
+            st.error(markdown_text(str(rows[index].error)), icon=":material/error:")
 
 
-def table_row(row: Row) -> dict[str, object]:
-    where = {"File": row.file, "Page": row.page}
+def table_row(row: Row, folder: str) -> dict[str, object]:
+    where = {"File": row.file.removeprefix(folder), "Page": row.page}
     if row.answer:
         return where | answer_cells(row.answer)
     return where | {"Verdict": OUTCOMES["error"], "Problem": str(row.error).removeprefix(f"{row.file}: ")}

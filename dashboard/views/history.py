@@ -46,6 +46,7 @@ search = controls.text_input(
     icon=":material/search:",
     label_visibility="collapsed",
 )
+st.caption(f"Showing {len(answers):,} of {counted(total, 'answer')}, newest first. Tick one to reopen it.")
 chosen = []
 if answers:
     # A selection is by position, so it must not outlive the list that it was made in.
@@ -57,7 +58,3 @@ if controls.button("Erase all", type="tertiary"):
     ask_to_clear(total)
 if len(chosen) == 1:
     show_past(chosen[0])
-else:
-    st.caption(
-        f"Showing {len(answers):,} of {counted(total, 'answer')}, newest first. Tick one to reopen it."
-    )

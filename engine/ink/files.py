@@ -1,28 +1,22 @@
-"""The files in folders and zips, listed first and read one at a time. Nothing is unpacked to disk."""
+"""The files in folders and zips, listed first and read one at a time."""
 
-import io
 import os
 import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import takewhile
 from pathlib import Path
 
 from engine.errors import InktraceError
-from engine.ink.read import Document, Source, UnreadableError, check_size, load, naming
-
-MAX_ENTRIES = 200_000  # IAM, the largest set that users bring, has 115,320 words.
-MAX_UNPACKED = 20_000_000_000
-# Scans shrink to about a tenth, and a clean bitmap of one word to a hundredth; zeros to a thousandth.
-MAX_EXPANSION = 500
+from engine.ink.read import Document, Source, UnreadableError, load, naming
+from engine.ink.zips import member_name, open_zip, unzip
 
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "icon\r"}
 # Notes and records that lie beside scans. Any other file is read, or reported if it can't be.
 _SIDECARS = (".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".aae", ".log", ".md5", ".xlsx")
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # PKWARE's APPNOTE, section 4.4.4.
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,7 @@ class File:
     name: str
     """The path as given, joined with the file's place in it if that was a folder or a zip."""
     folders: tuple[str, ...]
-    """The folders between the one that was given and the file."""
+    """The folders between the one that was given and the file. A zip counts as the folder that was zipped."""
     read: Callable[[], Document]
     """Raises InktraceError if the file can't be had."""
     path: Path | None = None
@@ -56,18 +50,15 @@ def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     return list(sources) if isinstance(sources, Iterable) and not single else [sources]  # type: ignore[list-item]
 
 
-def by_folder(files: Sequence[File]) -> dict[str, list[File]]:
-    """Files by their subfolder, such as a writer's or a digit's. Files in none are under "".
+def by_folder(files: Sequence[File], unwrap: bool = True) -> dict[str, list[File]]:
+    """Files by their subfolder, such as a writer's. Files in none are under the empty name.
 
-    Folders that only wrap the others, as zipping a folder makes, are looked through.
+    With `unwrap`, a folder that only holds all the others is looked through.
     """
-    nested = [file.folders for file in files if file.folders]
-    depth = 0
-    while nested and all(len(path) > depth + 1 and path[depth] == nested[0][depth] for path in nested):
-        depth += 1
+    depth = _wrappers([file.folders for file in files if file.folders]) if unwrap else 0
     groups: dict[str, list[File]] = {}
     for file in files:
-        groups.setdefault(file.folders[depth] if file.folders else "", []).append(file)
+        groups.setdefault(file.folders[depth] if file.folders[depth:] else "", []).append(file)
     return groups
 
 
@@ -108,7 +99,8 @@ class _Listing:
             if entry.is_dir():
                 yield from self._walk(entry.path, (*folders, _composed(entry.name)), above | {real})
             elif (entry.is_file() or entry.is_symlink()) and not entry.name.lower().endswith(self._skipped):
-                yield from self._file(entry.path, folders)
+                zipped = (_composed(entry.name[:-4]),) if entry.name.lower().endswith(".zip") else ()
+                yield from self._file(entry.path, (*folders, *zipped))
 
     def _file(self, name: str, folders: tuple[str, ...]) -> list[File]:
         if name.lower().endswith(".zip") and Path(name).is_file():
@@ -120,65 +112,34 @@ class _Listing:
             members = self._opened(archive).infolist()
         except InktraceError as error:
             return [_refused(name, folders, str(error))]
-        files = []
+        named = [(parts, member) for member in members if (parts := self._parts(member))]
+        wrappers = _wrappers([parts[:-1] for parts, _ in named])
         path = archive if isinstance(archive, Path) else None
-        for member in members:
-            parts = [part for part in re.split(r"[/\\]", _member_name(member)) if part not in ("", ".", "..")]
-            if not parts or member.filename.endswith(("/", "\\")) or any(map(_hidden, parts)):
-                continue
-            if not parts[-1].lower().endswith(self._skipped):
-                inner = "/".join([name, *parts])
-                read = partial(self._member, inner, archive, member)
-                files.append(File(inner, (*folders, *parts[:-1]), read, path))
+        files = []
+        for parts, member in named:
+            inner = "/".join([name, *parts])
+            read = partial(self._member, inner, archive, member)
+            files.append(File(inner, (*folders, *parts[wrappers:-1]), read, path))
         files.sort(key=lambda file: natural_order(file.name))
         return files or [_refused(name, folders, "the zip holds no pictures")]
+
+    def _parts(self, member: zipfile.ZipInfo) -> list[str]:
+        """The member's path, which can't lead out of the zip; nothing if it is a folder or to be skipped."""
+        parts = [
+            part for part in re.split(r"[/\\]", _composed(member_name(member))) if part not in ("", ".", "..")
+        ]
+        skipped = member.filename.lower().endswith(("/", "\\", *self._skipped)) or any(map(_hidden, parts))
+        return [] if skipped else parts
 
     def _member(self, name: str, archive: Path | Document, member: zipfile.ZipInfo) -> Document:
         with naming(name):
             return Document(name, unzip(self._opened(archive), member))
 
 
-def open_zip(archive: Path | Document) -> zipfile.ZipFile:
-    """A zip on disk or in memory, if it is within the limits."""
-    try:
-        opened = zipfile.ZipFile(archive if isinstance(archive, Path) else io.BytesIO(archive.data))
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise InktraceError(str(error.strerror).lower()) from error
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-        raise InktraceError("not a zip, or one that is damaged or cut short") from error
-    members = opened.infolist()
-    if len(members) > MAX_ENTRIES:
-        raise InktraceError(f"the zip has more than {MAX_ENTRIES:,} entries; split it")
-    packed = archive.stat().st_size if isinstance(archive, Path) else len(archive.data)
-    unpacked = sum(member.file_size for member in members)
-    if unpacked > min(MAX_UNPACKED, max(MAX_EXPANSION * packed, 100_000_000)):
-        raise InktraceError(
-            f"the zip unpacks to {unpacked / 1e6:,.0f} MB, and the limit is {MAX_UNPACKED / 1e9:.0f} GB "
-            f"or {MAX_EXPANSION} times its own size"
-        )
-    return opened
-
-
-def unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    """One member's bytes, within the limit on a file's size."""
-    if member.flag_bits & _ENCRYPTED:
-        raise InktraceError("the zip needs a password; unpack it first")
-    check_size(member.file_size)
-    try:
-        with archive.open(member) as file:
-            return file.read(member.file_size)  # The size that was checked, whatever the stream really holds.
-    except NotImplementedError as error:
-        raise InktraceError("the zip is packed in a way that can't be read; unpack it first") from error
-    except Exception as error:  # Each compression method has errors of its own.
-        raise InktraceError("this part of the zip is damaged") from error
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without setting the flag.
-            name = name.encode("cp437").decode()
-    return _composed(name)
+def _wrappers(folders: Sequence[Sequence[str]]) -> int:
+    """How many folders only wrap the others, as zipping a folder makes."""
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+    return min(shared, max(max(map(len, folders), default=0) - 1, 0))
 
 
 def _composed(name: str) -> str:

@@ -40,9 +40,18 @@ def draw_page(data: bytes, index: int, max_pixels: int) -> Grey:
                 # A scan gains nothing from being enlarged, and many claim a page of one point per pixel.
                 scale = min(scale, math.sqrt(pixels / area))
         scale = min(scale, math.sqrt(_MOST_PIXELS / (width * height)))
-        # Sizes are rounded up, and a row too many would resample the whole scan.
-        bitmap = page.render(scale=scale * (1 - 1e-6), grayscale=True)
-        return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+        return _render(page, max(round(width * scale), 1), max(round(height * scale), 1))
+
+
+def _render(page: pdfium.PdfPage, columns: int, rows: int) -> Grey:
+    """`page.render` may round a scan up by one pixel, and so blur all of it. This stays just inside."""
+    width, height = page.get_size()
+    matrix = pdfium.PdfMatrix().scale((columns - 0.02) / width, (rows - 0.02) / height).translate(0.01, 0.01)
+    bitmap = pdfium.PdfBitmap.new_native(columns, rows, pdfium.raw.FPDFBitmap_Gray)
+    bitmap.fill_rect((255, 255, 255, 255), 0, 0, columns, rows)
+    frame = pdfium.raw.FS_RECTF(0, 0, columns, rows)
+    pdfium.raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix.to_raw(), frame, pdfium.raw.FPDF_ANNOT)
+    return np.array(bitmap.to_numpy()).reshape(rows, columns)
 
 
 @contextmanager

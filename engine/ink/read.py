@@ -3,9 +3,10 @@
 import hashlib
 import io
 import os
+import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -76,6 +77,10 @@ def load(source: Source) -> Document:
             file = io.BytesIO()
             Image.fromarray(_upright_grey(image)).save(file, "PNG", compress_level=1)
         return Document("image", file.getvalue())
+    if not isinstance(source, str | os.PathLike):
+        raise InktraceError(
+            f"Give a path, a file's bytes, a PIL image or an array, not {type(source).__name__}."
+        )
     name, path = os.fspath(source), Path(source)
     with naming(name):
         try:
@@ -83,8 +88,8 @@ def load(source: Source) -> Document:
             with path.open("rb") as file:
                 # A pipe or a device has no size to check.
                 return Document(name, file.read(-1 if path.is_file() else MAX_BYTES + 1))
-        except OSError as error:
-            raise InktraceError((error.strerror or "can't be read").lower()) from error
+        except (OSError, ValueError) as error:
+            raise InktraceError(str(getattr(error, "strerror", error)).lower()) from error
 
 
 def read_pages(document: Document) -> Iterator[Grey]:
@@ -154,8 +159,9 @@ def _decoding(name: str) -> Iterator[None]:
 
 
 def _is_pdf(data: bytes) -> bool:
-    # Readers accept up to a kilobyte of other bytes before the header.
-    return b"%PDF-" in data[:1024]
+    # Readers accept a kilobyte of text before the header. Every picture's own header has a zero byte.
+    before, found, _ = data[:1024].partition(b"%PDF-")
+    return bool(found) and 0 not in before
 
 
 def _open(data: bytes) -> Image.Image:
@@ -203,7 +209,9 @@ def _upright_grey(image: Image.Image) -> Grey:
         raise Image.DecompressionBombError
     if image.mode == "RGB":
         image.draft("L", None)  # A JPEG holds luma already: its colour need not be decoded.
-    ImageOps.exif_transpose(image, in_place=True)
+    image.load()
+    with suppress(SyntaxError, ValueError, TypeError, struct.error):  # Damaged EXIF spoils no picture.
+        ImageOps.exif_transpose(image, in_place=True)
     return to_grey(image)
 
 

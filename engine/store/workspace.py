@@ -1,8 +1,9 @@
 """The workspace: one folder with a database and a cache, shared safely by threads and processes."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from engine.errors import InktraceError
 from engine.places import home
 from engine.store import schema
 from engine.store.cache import MAX_BYTES, Cache
+
+_DISK_ERRORS = (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
 
 
 class Workspace:
@@ -36,11 +39,12 @@ class Workspace:
             self._check_room(adding)
             with self._open() as db:
                 db.begin()
-                yield db
                 [(erasing,)] = db.execute("SELECT erasing FROM format").fetchall()
+                yield db
                 db.commit()
             if erasing:
-                self._finish_erasing()
+                with suppress(*_DISK_ERRORS):  # While the disk is full, the workspace can still be read.
+                    self._finish_erasing()
 
     @contextmanager
     def erase(self) -> Iterator[DuckDBPyConnection]:
@@ -49,9 +53,19 @@ class Workspace:
         DuckDB only marks rows as deleted, so the file is written anew. If that is interrupted, the next
         connection finishes it.
         """
-        with self.connect() as db:
-            db.execute("UPDATE format SET erasing = true")
-            yield db
+        with self._locked():
+            with self._open() as db:
+                db.begin()
+                db.execute("UPDATE format SET erasing = true")
+                yield db
+                db.commit()
+            try:
+                self._finish_erasing()
+            except _DISK_ERRORS as error:
+                raise InktraceError(
+                    f"That is removed, but its bytes stay in {self.database} until the disk has room to "
+                    f"write that file anew, which then happens by itself. ({error})"
+                ) from error
 
     def stamp(self) -> bytes:
         """Differs after any process has changed a gallery. Reading it needs no connection."""
@@ -75,17 +89,28 @@ class Workspace:
                 "Remove some writers or past identifications first."
             )
 
+    def _check_usable(self) -> None:
+        if "?" in str(self.folder):
+            raise OSError("DuckDB takes no question mark in a path")
+        if sys.platform != "win32":
+            import resource
+
+            # DuckDB rewrites some blocks in place, and a write that this limit cut short would ruin one.
+            if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < self.size():
+                raise OSError("its database is larger than this process may write (see `ulimit -f`)")
+
     @contextmanager
     def _locked(self) -> Iterator[None]:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.folder / "lock").acquire(poll_interval=0.005):
                 yield
-        except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        except _DISK_ERRORS as error:
             raise InktraceError(f"The workspace in {self.folder} can't be used: {error}") from error
 
     @contextmanager
     def _open(self) -> Iterator[DuckDBPyConnection]:
+        self._check_usable()
         if not self.database.exists():
             self._replace(schema.create)
         elif _log_of(self.database).exists():
@@ -104,6 +129,9 @@ class Workspace:
             db.execute("UPDATE format SET erasing = false")
 
         self.cache.clear()
+        if _log_of(self.database).exists():  # The old file's log must never meet the new file.
+            with _connect(self.database) as db:
+                db.execute("CHECKPOINT")
         self._replace(copy)
 
     def _replace(self, fill: Callable[[DuckDBPyConnection], None]) -> None:
@@ -125,11 +153,16 @@ def _connect(path: Path, read_only: bool = False) -> DuckDBPyConnection:
         "python_enable_replacements": False,
         # Otherwise each commit rewrites a table's last 122,880 rows, which here may be gigabytes of scans.
         "max_vacuum_tasks": 0,
+        # The oldest DuckDB that we support can then open what the newest wrote.
+        "storage_compatibility_version": "v1.4.0",
         "default_block_size": 16_384,
         # Scans and vectors don't compress, and compressed, they could not be read one row at a time.
         "force_compression": "uncompressed",
     }
-    return duckdb.connect(path, read_only, settings)
+    try:
+        return duckdb.connect(path, read_only, settings)
+    except duckdb.Error as error:  # A damaged file has no class of error to itself.
+        raise OSError(error) from error
 
 
 def _log_of(database: Path) -> Path:

@@ -135,7 +135,8 @@ class Gallery:
         self, sources: Source | Iterable[Source], progress: Progress = silent, skip_bad: bool = False
     ) -> list[Enrolment]:
         """Enrol each subfolder of some folders or zips as a writer. One who fails stops no other."""
-        groups = [group for source in as_list(sources) for group in by_folder(list_files(source)).items()]
+        listed = (by_folder(list_files(source), unwrap=False) for source in as_list(sources))
+        groups = [group for folders in listed for group in folders.items()]
         before, total = 0, sum(len(files) for _, files in groups)
 
         def advance(done: int, pages: int) -> None:

@@ -19,8 +19,8 @@ from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from engine.errors import InktraceError
-from engine.ink.files import open_zip, unzip
 from engine.ink.read import MAX_PAGES, Document, naming
+from engine.ink.zips import open_zip, unzip
 from engine.store import Workspace, documents, galleries
 from engine.store.galleries import Embedded, Sample
 from engine.writers.enrolment import clean_name, storable

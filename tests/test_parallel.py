@@ -1,0 +1,23 @@
+import joblib
+
+from engine.parallel import in_parallel
+
+
+def test_results_keep_their_order():
+    for count in (0, 1, 2, 300):
+        assert list(in_parallel(lambda job: 2 * job, range(count))) == list(range(0, 2 * count, 2))
+
+
+def test_jobs_are_drawn_only_a_few_ahead_of_the_work():
+    drawn, finished = [], []
+
+    def jobs():
+        for job in range(1000):
+            drawn.append(job)
+            yield job
+
+    def work(job):
+        finished.append(job)
+        return len(drawn) - len(finished)
+
+    assert max(in_parallel(work, jobs())) <= 4 * joblib.cpu_count()
