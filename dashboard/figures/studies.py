@@ -50,9 +50,12 @@ def dot_plot(traces: Sequence[go.Scatter], axis: str) -> go.Figure:
 def accuracy_chart(rows: Sequence[Row], printed: Sequence[Row], metric: str) -> go.Figure:
     """A line for each method, with a dot for each subset of the test words."""
     traces = []
-    for index, subset in enumerate(dict.fromkeys(row["subset"] for row in rows)):
+    subsets = dict.fromkeys(row["subset"] for row in rows)
+    for index, subset in enumerate(subsets):
         own = [row for row in rows if row["subset"] == subset]
-        name = "Measured here" if subset == "all" else subset.capitalize()
+        name = (
+            "Measured here" if list(subsets) == ["all"] else subset.replace("all", "all words").capitalize()
+        )
         labels = [method_label(row["method"]) for row in own]
         traces.append(dots(name, own, labels, metric, index, colour(index)))
     if printed:

@@ -59,8 +59,8 @@ def show_paper_answer(run: Run, writings: Sequence[Writing]) -> None:
             st.progress(score, f"{markdown_text(writer)} · {percent(score)}")
         sampled = f" It read {len(taken)} of the {len(inks)} words." if len(taken) < len(inks) else ""
         st.caption(
-            f"Scores are means over fragments, not calibrated probabilities. This network always names one of "
-            f"its {counted(len(vote.writers), 'writer')}, and expects the resolution it was trained on.{sampled}"
+            "Scores are means over fragments, not calibrated probabilities. This network always names one "
+            f"of its {len(vote.writers):,} writers, and expects the resolution it was trained on.{sampled}"
         )
 
     with st.card("SIFT fragments", icon=":material/center_focus_weak:"):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard.parts.text import counted, markdown_text
+from dashboard.parts.text import markdown_text
 from dashboard.parts.visit import is_public
 from engine.errors import InktraceError
 from engine.sheets import csv_bytes
@@ -56,7 +56,7 @@ def choose_data(study: str, rows: Sequence[Row], label: str = "Data set") -> lis
 def choose_metric(study: str) -> str:
     names = {"top1": "Top-1", "top5": "Top-5"}
     metric = st.segmented_control(
-        "The right writer is in the",
+        "Accuracy",
         names,
         default="top1",
         required=True,
@@ -75,36 +75,41 @@ def provenance(rows: Sequence[Row]) -> None:
     first = rows[0]
     devices = " and ".join(dict.fromkeys(row["device"] for row in rows))
     text = (
-        f"{first['data']}, {counted(first['among'], 'writer')} · preset {first['preset']} · seed {first['seed']} "
+        f"{first['data']}, {first['among']:,} writers · preset {first['preset']} · seed {first['seed']} "
         f"· {devices}. Bars are 95% intervals over writers; they leave out the luck of the seed."
     )
     if printed_as(first["data"]):
-        text += " Published figures come from the paper's own copy of the data, and its longer training."
+        text += " Published figures come from the paper's own, larger copy of the data."
     st.caption(markdown_text(text))
 
 
 def verdicts(study: str, rows: Sequence[Row]) -> None:
-    for finding in findings(study, rows):
-        st.markdown(
-            f"{BADGES[finding.verdict]} **The paper: {markdown_text(finding.claim)}**  \n"
-            f"{markdown_text(finding.evidence)}"
-        )
+    if found := findings(study, rows):
+        st.markdown("**What the paper claims, and whether these results agree**")
+    for finding in found:
+        claim, evidence = markdown_text(finding.claim), markdown_text(finding.evidence)
+        st.markdown(f"{BADGES[finding.verdict]} {claim}  \n:small[{evidence}]")
 
 
 def figures(study: str, rows: Sequence[Row]) -> None:
     """The rows as a table to open, and as CSV with the published ones marked as such."""
-    everything = [*rows, *(row | {"study": study, "source": "published"} for row in published(study))]
-    columns = list(dict.fromkeys(column for row in everything for column in row))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download CSV",
-            csv_bytes(columns, ([row.get(column) for column in columns] for row in everything)),
-            f"{study}.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-            key=f"{study}-csv",
+        csv_download(
+            study, [*rows, *(row | {"study": study, "source": "published"} for row in published(study))]
         )
         wanted = st.toggle("Show the table", key=f"{study}-table")
     if wanted:
         st.dataframe([readable(row) for row in rows], hide_index=True)
+
+
+def csv_download(name: str, rows: Sequence[Row]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    st.download_button(
+        "Download CSV",
+        csv_bytes(columns, ([row.get(column) for column in columns] for row in rows)),
+        f"{name}.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        key=f"{name}-csv",
+    )

@@ -9,7 +9,7 @@ from dashboard.parts.page import chart, heading, messages
 SECTIONS = {
     "streams": (
         "A second stream (Table II)",
-        "The baseline learns from the writers alone. The combined network adds a stream pretrained on Omniglot.",
+        "The baseline learns from the writers alone. Combined adds a stream pretrained on Omniglot.",
     ),
     "attention": (
         "Self-attention (Table III)",

@@ -6,6 +6,7 @@ from dashboard.figures.studies import accuracy_chart, cost_chart, transfer_chart
 from dashboard.parts import study
 from dashboard.parts.heat_maps import heat_maps
 from dashboard.parts.page import chart, heading
+from dashboard.parts.product_figures import product_figures
 from engine.studies.plans import method_label
 from engine.studies.published import GFLOPS
 
@@ -29,9 +30,9 @@ def comparison() -> None:
     accuracy(
         "comparison",
         "The paper's network against its peers (Table V)",
-        "Each is trained on one page by every writer, and tested on single words. A writer with only one page "
-        "has it halved, so those words are from the *same page*. The *photo test* degrades the test words as "
-        "a phone would.",
+        "Each is trained on one page by every writer, and tested on single words. A writer with one page has "
+        "it halved, so those words are from the *same page*. The *photo test* degrades the test words as a "
+        "phone would.",
     )
 
 
@@ -39,7 +40,7 @@ def features() -> None:
     accuracy(
         "features",
         "Learned against handcrafted features (Table IV)",
-        "A network's features enrol each writer in a one-class SVM. Handcrafted ones pick the nearest writer.",
+        "A network's features train a one-class SVM per writer. Handcrafted ones pick the nearest writer.",
     )
 
 
@@ -78,6 +79,7 @@ def cost() -> None:
 
 
 SECTIONS = {
+    "Inktrace": product_figures,
     "Comparison": comparison,
     "Features": features,
     "Cross-dataset": cross_dataset,

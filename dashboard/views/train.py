@@ -5,12 +5,11 @@ import streamlit as st
 from dashboard.figures.studies import curve_chart
 from dashboard.parts.page import chart, empty_state, heading, messages
 from dashboard.parts.paper_model import run_label
-from dashboard.parts.study import figures_in
+from dashboard.parts.study import csv_download, figures_in
 from dashboard.parts.text import markdown_text
 from dashboard.parts.visit import workspace
 from engine.data.catalogue import available, locate
 from engine.nets.variants import ATTENTION, VARIANTS
-from engine.sheets import csv_bytes
 from engine.studies.plans import method_label
 from engine.training.presets import PRESETS
 from engine.training.runs import Order, Run, all_runs, new_run
@@ -80,10 +79,7 @@ def watch(run: Run, was_live: bool) -> None:
             run.start()
             st.rerun()
         if history:
-            table = csv_bytes(list(history[0]), (list(epoch.values()) for epoch in history))
-            st.download_button(
-                "Download CSV", table, f"run-{run.number}.csv", on_click="ignore", icon=":material/download:"
-            )
+            csv_download(f"run-{run.number}", history)
         if state not in LIVE:
             with st.popover("Delete", icon=":material/delete:"):
                 if st.button("Delete this run and its network"):

@@ -84,7 +84,9 @@ def read_parquet(path: Path) -> list[Sample]:
     if not has_writers(path):
         raise InktraceError(f"{path} is not a Parquet file with the columns {', '.join(COLUMNS)}.")
     try:
-        return [Sample(**row) for row in pq.read_table(path, columns=COLUMNS).to_pylist()]
+        # `read_table` would import pandas, which takes longer than the reading.
+        with pq.ParquetFile(path) as file:
+            return [Sample(**row) for row in file.read(columns=COLUMNS).to_pylist()]
     except (pa.ArrowException, OSError) as error:
         raise InktraceError(f"{path} is damaged: {error}") from error
 

@@ -105,12 +105,12 @@ def word_length(rows: Sequence[Row]) -> Iterator[Finding]:
 
 def comparison(rows: Sequence[Row]) -> Iterator[Finding]:
     ours = where(rows, method=ATTENTION, subset="all", versus=GR_RNN)
-    yield from gains("The paper's network beats GR-RNN.", ours, lambda row: row["data"])
+    yield from gains("The network beats GR-RNN.", ours, lambda row: row["data"])
     [printed] = where(published("comparison"), method=ATTENTION, data="IAM")
     for row in where(rows, method=ATTENTION, subset="all", data="iam-words"):
         yield Finding(
             "agrees" if row["top1_high"] >= printed["top1"] else "disagrees",
-            f"It reaches {printed['top1']}% top-1 on IAM.",
+            f"The network reaches {printed['top1']}% top-1 on IAM.",
             f"Here it reaches {interval(row, 'top1')} among {row['among']} writers, under preset "
             f"{row['preset']}. The paper has 657 writers, a larger network and 150 epochs.",
         )
@@ -121,7 +121,7 @@ def cost(rows: Sequence[Row]) -> Iterator[Finding]:
         for theirs in where(rows, method=GR_RNN, data=ours["data"]):
             yield Finding(
                 judged(*(theirs["gflops_word"] - ours[f"gflops_word_{end}"] for end in ("high", "low"))),
-                "The paper's network costs less than GR-RNN.",
+                "The network costs less than GR-RNN.",
                 f"Table VI sets one fragment against a whole word. With all its fragments a word costs "
                 f"{ours['gflops_word']:.1f} GFLOPs, against GR-RNN's {theirs['gflops_word']:.1f}.",
             )

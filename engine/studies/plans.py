@@ -87,7 +87,7 @@ def rival(study: str, method: str) -> str | None:
         return None if method == GR_RNN else GR_RNN
     if method.startswith("attention"):
         return "combined"
-    return "baseline" if method == "combined" else None
+    return "baseline" if method == "combined" and study != "attention" else None
 
 
 def method_label(method: str) -> str:
