@@ -81,7 +81,7 @@ def cvl(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
 
 def dhsd(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
     words = named([file for file in files if "german_hw_data" in file.name], DHSD_WORD)
-    texts = {}
+    texts: dict[str, str | None] = {}
     for table in folder.rglob("data.csv") if words else ():
         with table.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
             rows = csv.DictReader(lines, restval="")

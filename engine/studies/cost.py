@@ -42,7 +42,7 @@ def count_gflops(network: nn.Module, height: int, width: int) -> float:
     """One picture's convolutions and matrix products, at two operations to a multiply-add."""
     with FlopCounterMode(display=False) as counter:
         network.eval()(torch.zeros(1, 1, height, width))
-    return counter.get_total_flops() / 1e9
+    return float(counter.get_total_flops()) / 1e9
 
 
 def two_stream(variant: str, writers: int, most: int) -> Costed:

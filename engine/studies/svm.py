@@ -39,7 +39,7 @@ class Machines:
         """(fragments, writers): the p of equation 8."""
         # Writers' decision values differ by less than half precision resolves.
         with torch.autocast(features.device.type, enabled=False):
-            near = kernel(features, self.support.flatten(0, 1), self.gamma).unflatten(1, self.weights.shape)
+            near = kernel(features, self.support.flatten(0, 1), self.gamma).view(-1, *self.weights.shape)
             return (torch.einsum("fwv,wv->fw", near, self.weights) + self.offsets).sigmoid()
 
 
@@ -67,7 +67,7 @@ def svm_scores(network: TwoStream, fit: Labelled, validation: Labelled, test: La
     owners = fit.labels[fit.sheet.word_of].cpu()
     order = torch.randperm(len(owners), generator=torch.Generator().manual_seed(seed))
     owners = owners[order]
-    chosen = [order[owners == writer][:ENROLLED_FRAGMENTS] for writer in owners.unique()]
+    chosen = [order[owners == writer][:ENROLLED_FRAGMENTS] for writer in range(int(owners.max()) + 1)]
     known = torch.cat(list(fit.sheet.through(network.features, torch.cat(chosen).to(fit.labels.device))))
     mean, spread = known.mean(dim=0), known.std(dim=0) + 1e-3
 
@@ -77,7 +77,7 @@ def svm_scores(network: TwoStream, fit: Labelled, validation: Labelled, test: La
     def word_scores(machines: Machines, words: Labelled) -> Tensor:
         return words.sheet.word_means(lambda cut: machines.scores(standard(network.features(cut))))
 
-    enrolled = list(standard(known).cpu().split([len(fragments) for fragments in chosen]))
+    enrolled = list(torch.split(standard(known).cpu(), [len(fragments) for fragments in chosen]))
     best = max(
         (fit_machines(enrolled, gamma, known.device) for gamma in GAMMAS),
         key=lambda machines: accuracies(word_scores(machines, validation), validation.labels)["accuracy"],

@@ -84,7 +84,7 @@ def whole_and_part(position: Tensor, length: Tensor) -> tuple[Tensor, Tensor]:
 def in_batches(layer: Callable[[Tensor], Tensor], items: Tensor, size: int) -> Iterator[Tensor]:
     """Inference, in float32 batches. On CUDA the last is padded: cuDNN tunes itself anew for each shape."""
     on_cuda = items.device.type == "cuda"
-    for batch in items.split(size):
+    for batch in torch.split(items, size):
         padded = batch[torch.arange(size, device=items.device) % len(batch)] if on_cuda else batch
         with torch.no_grad(), torch.autocast("cuda", torch.bfloat16, enabled=on_cuda):
             result = layer(padded)

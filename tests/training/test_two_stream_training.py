@@ -7,15 +7,20 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from engine.data.omniglot import Character
 from engine.data.synthetic import WORDS, draw_word
 from engine.ink.clean import lift_ink
 from engine.ink.fragments import Fragments, find_fragments
 from engine.nets.two_stream import FRAGMENT, TwoStream
 from engine.nets.variants import ATTENTION, OMNIGLOT_STREAM, VARIANTS
+from engine.nets.weights import load_weights
 from engine.training.gr_rnn import Frames, fit_word
+from engine.training.independent import pretrain_stream
+from engine.training.loop import Schedule
 from engine.training.presets import PRESETS, Regime
 from engine.training.sheet import Sheet
 from engine.training.two_stream import (
+    STREAM_KIND,
     Labelled,
     load_two_stream,
     ranks,
@@ -107,3 +112,16 @@ def test_gr_rnn_moves_a_word_about_its_frame_without_losing_any():
     assert len(set(tops)) > 3
     for top, frame in zip(tops, placed, strict=True):
         assert frame[top : top + len(word)].sum() == pytest.approx(word.sum() / 255, rel=1e-4)
+
+
+def test_pretraining_writes_a_stream_that_the_combined_network_takes(tmp_path):
+    characters = [
+        Character(f"alphabet {hand}", tuple(draw_word(hand, letter, drawer) for drawer in range(2)))
+        for hand in range(2)
+        for letter in "aks"
+    ]
+    history = pretrain_stream(characters, tmp_path, tmp_path / "stream.safetensors", Schedule(2, 8, 8, 2e-3))
+    assert history[1]["loss"] < history[0]["loss"]
+    stream = TwoStream(VARIANTS["combined"], 2).streams[1]
+    load_weights(tmp_path / "stream.safetensors", stream, STREAM_KIND)
+    assert stream[0][1].num_batches_tracked == 16
