@@ -17,7 +17,7 @@ def open_demo(page):
 
 def drag(page, element, start, end):
     """From one point of an element to another, each as fractions of its width and height."""
-    element.scroll_into_view_if_needed()
+    element.evaluate("element => element.scrollIntoView({block: 'center'})")
     element.hover()
     box = element.bounding_box()
     for (x, y), press in [(start, page.mouse.down), (end, page.mouse.up)]:
