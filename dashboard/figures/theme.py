@@ -1,5 +1,7 @@
 """The palette and layout of every figure. Text and grid colours follow Streamlit's light or dark theme."""
 
+# Plotly takes pandas from sys.modules without the import lock, and fails if another thread is importing it.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 
 # Okabe and Ito (2008), for the colour-blind. Blue and yellow are shifted to suit both themes.
