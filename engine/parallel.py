@@ -1,6 +1,8 @@
 """Work spread over every core. Threads suffice: OpenCV, Pillow and ONNX Runtime all release the GIL."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -19,3 +21,24 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
 
     parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
     yield from parallel(delayed(work)(job) for job in chain(first, remaining))
+
+
+class Allowance:
+    """Holds threads back while the work in hand is too large, so that memory does not grow with the cores."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit, self._taken = limit, 0
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def taking(self, amount: int) -> Iterator[None]:
+        """A job larger than the limit runs alone. Never nest two."""
+        with self._freed:
+            self._freed.wait_for(lambda: not self._taken or self._taken + amount <= self._limit)
+            self._taken += amount
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._taken -= amount
+                self._freed.notify_all()

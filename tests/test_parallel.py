@@ -1,6 +1,9 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import joblib
 
-from engine.parallel import in_parallel
+from engine.parallel import Allowance, in_parallel
 
 
 def test_results_keep_their_order():
@@ -21,3 +24,18 @@ def test_jobs_are_drawn_only_a_few_ahead_of_the_work():
         return len(drawn) - len(finished)
 
     assert max(in_parallel(work, jobs())) <= 4 * joblib.cpu_count()
+
+
+def test_an_allowance_is_passed_only_by_a_job_that_runs_alone():
+    allowance, running = Allowance(10), []
+
+    def work(size):
+        with allowance.taking(size):
+            running.append(size)
+            time.sleep(0.005)
+            together = list(running)
+            running.remove(size)
+        return sum(together) <= 10 or together == [size]
+
+    with ThreadPoolExecutor(8) as threads:
+        assert all(threads.map(work, [4, 4, 25, 3, 7, 1] * 4))

@@ -1,9 +1,9 @@
 """Batch: attribute a whole folder or zip, page by page."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import streamlit as st
@@ -20,6 +20,7 @@ from engine.ink.read import Source
 from engine.sheets import csv_bytes
 from engine.writers.batch import COLUMNS, Row, identify_files
 from engine.writers.demo import load_demo
+from engine.writers.enrolment import storable
 from engine.writers.gallery import Gallery
 
 OUTCOMES = {**VERDICTS, "error": "Not read"}
@@ -34,6 +35,13 @@ class Batch:
     files: list[File]
     rows: list[Row] = field(default_factory=list)
     finished: bool = False
+
+    @cached_property
+    def folder(self) -> str:
+        """What every file's name starts with, and so the table leaves out."""
+        names = [row.file for row in self.rows]
+        starts = (names[0][: end + 1] for end, letter in enumerate(names[0]) if letter in "/\\")
+        return max((start for start in starts if all(name.startswith(start) for name in names)), default="")
 
 
 def ask(gallery: Gallery) -> list[File] | None:
@@ -103,21 +111,22 @@ def show_results(batch: Batch) -> None:
     reused = sum(row.reused for row in batch.rows)
     earlier = f" {counted(reused, 'answer')} came from an earlier run." if reused else ""
     st.caption(f"Tick a row to see its writing and the evidence. Click a heading to sort.{earlier}")
-    shared = os.path.commonprefix([row.file for row in batch.rows])
-    folder = shared[: max(shared.rfind("/"), shared.rfind(os.sep)) + 1]
-    cells = [table_row(row, folder) for row in rows]
+    cells = [table_row(row, batch.folder) for row in rows]
     for index in answer_table(cells, f"batch-{id(batch)}-{search}-{outcomes}"):
         if answer := rows[index].answer:
             show_past(answer)
         else:
-            st.error(markdown_text(str(rows[index].error)), icon=":material/error:")
+            st.error(markdown_text(storable(str(rows[index].error))), icon=":material/error:")
 
 
 def table_row(row: Row, folder: str) -> dict[str, object]:
-    where = {"File": row.file.removeprefix(folder), "Page": row.page}
+    where = {"File": storable(row.file.removeprefix(folder)), "Page": row.page}
     if row.answer:
         return where | answer_cells(row.answer)
-    return where | {"Verdict": OUTCOMES["error"], "Problem": str(row.error).removeprefix(f"{row.file}: ")}
+    return where | {
+        "Verdict": OUTCOMES["error"],
+        "Problem": storable(str(row.error).removeprefix(f"{row.file}: ")),
+    }
 
 
 gallery = gallery_heading("Batch", "Attribute a folder of scans and PDFs, page by page.")

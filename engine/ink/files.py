@@ -10,6 +10,8 @@ from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+
 from engine.errors import InktraceError
 from engine.ink.read import Document, Source, UnreadableError, load, naming
 from engine.ink.zips import member_name, open_zip, unzip
@@ -46,8 +48,9 @@ def list_files(sources: Source | Iterable[Source], wanted: Collection[str] = ())
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     """One source or many, as a list."""
-    single = isinstance(sources, str | bytes | bytearray | memoryview) or hasattr(sources, "ndim")
-    return list(sources) if isinstance(sources, Iterable) and not single else [sources]  # type: ignore[list-item]
+    if isinstance(sources, str | bytes | bytearray | np.ndarray) or not isinstance(sources, Iterable):
+        return [sources]
+    return list(sources)
 
 
 def by_folder(files: Sequence[File], unwrap: bool = True) -> dict[str, list[File]]:

@@ -17,11 +17,15 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from engine.arrays import Array, Grey
 from engine.errors import InktraceError
 from engine.ink.grey import to_bytes, to_grey
+from engine.parallel import Allowance
 
 # An A3 scan at 600 dpi has 70 megapixels, and takes 418 MB as an uncompressed 48-bit TIFF.
 MAX_BYTES = 500_000_000
 MAX_PIXELS = 120_000_000
 MAX_PAGES = 2_000
+
+PIXELS_IN_HAND = Allowance(60_000_000)
+"""Seven A4 pages at 300 dpi. Decoding and segmenting take about 15 bytes a pixel, on each core at work."""
 
 # Not all that Pillow knows: for some formats it runs other programs.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
@@ -74,9 +78,9 @@ def load(source: Source) -> Document:
     if isinstance(source, Image.Image | np.ndarray):
         with _decoding("image"):
             image = source.copy() if isinstance(source, Image.Image) else _from_array(source)
-            file = io.BytesIO()
-            Image.fromarray(_upright_grey(image)).save(file, "PNG", compress_level=1)
-        return Document("image", file.getvalue())
+            png = io.BytesIO()
+            Image.fromarray(_upright_grey(image)).save(png, "PNG", compress_level=1)
+        return Document("image", png.getvalue())
     if not isinstance(source, str | os.PathLike):
         raise InktraceError(
             f"Give a path, a file's bytes, a PIL image or an array, not {type(source).__name__}."
@@ -209,10 +213,11 @@ def _upright_grey(image: Image.Image) -> Grey:
         raise Image.DecompressionBombError
     if image.mode == "RGB":
         image.draft("L", None)  # A JPEG holds luma already: its colour need not be decoded.
-    image.load()
-    with suppress(SyntaxError, ValueError, TypeError, struct.error):  # Damaged EXIF spoils no picture.
-        ImageOps.exif_transpose(image, in_place=True)
-    return to_grey(image)
+    with PIXELS_IN_HAND.taking(image.width * image.height):
+        image.load()
+        with suppress(SyntaxError, ValueError, TypeError, struct.error):  # Damaged EXIF spoils no picture.
+            ImageOps.exif_transpose(image, in_place=True)
+        return to_grey(image)
 
 
 def _from_array(array: Array) -> Image.Image:

@@ -9,7 +9,7 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from engine.arrays import Array
-from engine.store import documents
+from engine.store.rows import AMONG, fetch, insert
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def touch(db: DuckDBPyConnection, gallery: str, writers: Sequence[str] = ()) -> 
         db.execute("UPDATE galleries SET revision = ? WHERE name = ?", [now, gallery])
     else:
         db.execute("INSERT INTO galleries VALUES (?, ?)", [gallery, now])
-    query = "UPDATE samples SET revision = ? WHERE gallery = ? AND writer IN (SELECT unnest(?::TEXT[]))"
+    query = f"UPDATE samples SET revision = ? WHERE gallery = ? AND writer {AMONG}"
     db.execute(query, [now, gallery, list(writers)])
 
 
@@ -98,8 +98,8 @@ def stale_samples(db: DuckDBPyConnection, gallery: str, model: str, since: int) 
 
 def embedded(db: DuckDBPyConnection, wanted: Sequence[Sample]) -> list[Embedded]:
     """Those of the samples that still exist, in their order."""
-    query = "SELECT sample, model, inks, vectors FROM embeddings WHERE sample IN (SELECT unnest(?::TEXT[]))"
-    rows = {id: row for id, *row in db.execute(query, [[sample.id for sample in wanted]]).fetchall()}
+    found = fetch(db, "embeddings", "sample, model, inks, vectors", "sample", [one.id for one in wanted])
+    rows = {id: row for id, *row in found}
     return [
         Embedded(sample, row[0], row[1], _vectors(row[2], sample.words))
         for sample in wanted
@@ -109,16 +109,18 @@ def embedded(db: DuckDBPyConnection, wanted: Sequence[Sample]) -> list[Embedded]
 
 def changed_hands(db: DuckDBPyConnection, gallery: str, since: int) -> dict[str, list[Array]]:
     """For each writer changed after a revision, one (words, D) array a sample."""
-    query = f"SELECT writer, samples.rowid, words, vectors FROM {_JOINED} WHERE gallery = ? AND revision > ?"
+    query = "SELECT id, writer, words FROM samples WHERE gallery = ? AND revision > ? ORDER BY rowid"
+    changed = db.execute(query, [gallery, since]).fetchall()
+    vectors = dict(fetch(db, "embeddings", "sample, vectors", "sample", [id for id, _, _ in changed]))
     hands: dict[str, list[Array]] = {}
-    for writer, _, words, vectors in sorted(db.execute(query, [gallery, since]).fetchall()):
-        hands.setdefault(writer, []).append(_vectors(vectors, words))
+    for id, writer, words in changed:
+        hands.setdefault(writer, []).append(_vectors(vectors[id], words))
     return hands
 
 
 def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Embedded]) -> list[Sample]:
     """Add the samples that their writers do not have yet, and return them. The caller stores their files."""
-    query = f"SELECT {_SAMPLE} FROM samples WHERE gallery = ? AND writer IN (SELECT unnest(?::TEXT[]))"
+    query = f"SELECT {_SAMPLE} FROM samples WHERE gallery = ? AND writer {AMONG}"
     rows = db.execute(query, [gallery, list({one.sample.writer for one in offered})]).fetchall()
     held = {Sample(*row).content for row in rows}
     new = []
@@ -126,7 +128,7 @@ def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Embedded]) -> li
         if one.sample.content not in held:
             held.add(one.sample.content)
             new.append(one)
-    documents.insert(db, "samples", [(*vars(one.sample).values(), gallery, 0) for one in new])
+    insert(db, "samples", [(*vars(one.sample).values(), gallery, 0) for one in new])
     _insert_embeddings(db, new)
     touch(db, gallery, list({one.sample.writer for one in new}))
     return [one.sample for one in new]
@@ -134,10 +136,10 @@ def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Embedded]) -> li
 
 def replace_embeddings(db: DuckDBPyConnection, gallery: str, new: Sequence[Embedded]) -> None:
     """Samples that were removed meanwhile stay removed, and renamed ones keep their new writer."""
-    query = "SELECT id, writer FROM samples WHERE id IN (SELECT unnest(?::TEXT[]))"
+    query = f"SELECT id, writer FROM samples WHERE id {AMONG}"
     living = dict(db.execute(query, [[one.sample.id for one in new]]).fetchall())
     new = [one for one in new if one.sample.id in living]
-    db.execute("DELETE FROM embeddings WHERE sample IN (SELECT unnest(?::TEXT[]))", [list(living)])
+    db.execute(f"DELETE FROM embeddings WHERE sample {AMONG}", [list(living)])
     _insert_embeddings(db, new)
     db.execute(
         "UPDATE samples SET words = new.words "
@@ -157,8 +159,8 @@ def move(db: DuckDBPyConnection, gallery: str, source: str, into: str) -> None:
 
 def remove(db: DuckDBPyConnection, gallery: str, gone: Sequence[Sample]) -> None:
     ids = [sample.id for sample in gone]
-    db.execute("DELETE FROM embeddings WHERE sample IN (SELECT unnest(?::TEXT[]))", [ids])
-    db.execute("DELETE FROM samples WHERE id IN (SELECT unnest(?::TEXT[]))", [ids])
+    db.execute(f"DELETE FROM embeddings WHERE sample {AMONG}", [ids])
+    db.execute(f"DELETE FROM samples WHERE id {AMONG}", [ids])
     touch(db, gallery, sorted({sample.writer for sample in gone}))
 
 
@@ -169,7 +171,7 @@ def delete(db: DuckDBPyConnection, gallery: str) -> None:
 
 def _insert_embeddings(db: DuckDBPyConnection, new: Sequence[Embedded]) -> None:
     rows = ((one.sample.id, one.model, one.inks, one.vectors.astype("<f4").tobytes()) for one in new)
-    documents.insert(db, "embeddings", rows)
+    insert(db, "embeddings", rows)
 
 
 def _vectors(data: bytes, words: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from engine.store import documents
+from engine.store.rows import AMONG, insert
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,11 @@ class Past:
 
 
 _REUSABLE = "whole AND gallery = ? AND revision = ? AND model = ?"
-_AMONG = "IN (SELECT unnest(?::TEXT[]))"
 
 
 def add(db: DuckDBPyConnection, answers: Iterable[Past]) -> None:
     rows = ({**vars(past), "ranking": json.dumps(past.ranking, ensure_ascii=False)} for past in answers)
-    documents.insert(db, "identifications", (list(row.values()) for row in rows))
+    insert(db, "identifications", (list(row.values()) for row in rows))
 
 
 def latest(db: DuckDBPyConnection, gallery: str | None, search: str, limit: int) -> list[Past]:
@@ -63,7 +62,7 @@ def count(db: DuckDBPyConnection, gallery: str | None) -> int:
 
 
 def by_id(db: DuckDBPyConnection, ids: Sequence[str]) -> list[Past]:
-    return _select(db, f"id {_AMONG}", [list(ids)]) if ids else []
+    return _select(db, f"id {AMONG}", [list(ids)]) if ids else []
 
 
 def reusable(db: DuckDBPyConnection, gallery: str, revision: int, model: str) -> dict[tuple[str, int], str]:
@@ -76,7 +75,7 @@ def reusable(db: DuckDBPyConnection, gallery: str, revision: int, model: str) ->
 
 def delete(db: DuckDBPyConnection, ids: Sequence[str]) -> int:
     return len(
-        db.execute(f"DELETE FROM identifications WHERE id {_AMONG} RETURNING id", [list(ids)]).fetchall()
+        db.execute(f"DELETE FROM identifications WHERE id {AMONG} RETURNING id", [list(ids)]).fetchall()
     )
 
 
@@ -88,7 +87,7 @@ def clear(db: DuckDBPyConnection, gallery: str | None) -> int:
 def forget_pages(db: DuckDBPyConnection, pages: Iterable[tuple[str, int]]) -> None:
     """Delete the answers about these pages, each a digest and a number, in whichever gallery."""
     keys = [f"{digest}:{page}" for digest, page in pages]
-    db.execute(f"DELETE FROM identifications WHERE digest || ':' || page {_AMONG}", [keys])
+    db.execute(f"DELETE FROM identifications WHERE digest || ':' || page {AMONG}", [keys])
 
 
 def forget_writers(db: DuckDBPyConnection, gallery: str, writers: Collection[str]) -> None:

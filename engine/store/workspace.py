@@ -1,6 +1,7 @@
 """The workspace: one folder with a database and a cache, shared safely by threads and processes."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -115,22 +116,22 @@ class Workspace:
             self._replace(schema.create)
         elif _log_of(self.database).exists():
             # Opening to write would fold the log into the file before we knew whose it is.
-            with _connect(self.database, read_only=True) as db:
+            with self._connect(self.database, read_only=True) as db:
                 schema.check_version(db)
-        with _connect(self.database) as db:
+        with self._connect(self.database) as db:
             schema.migrate(db)
             yield db
 
     def _finish_erasing(self) -> None:
         def copy(db: DuckDBPyConnection) -> None:
-            quoted = str(self.database).replace("'", "''")  # ATTACH takes no parameters.
-            db.execute(f"ATTACH '{quoted}' AS old (READ_ONLY)")
+            db.execute(f"ATTACH {_quoted(self.database)} AS old (READ_ONLY)")
             db.execute("COPY FROM DATABASE old TO fresh")
             db.execute("UPDATE format SET erasing = false")
 
         self.cache.clear()
+        shutil.rmtree(self.folder / "spill", ignore_errors=True)  # A killed process leaves it behind.
         if _log_of(self.database).exists():  # The old file's log must never meet the new file.
-            with _connect(self.database) as db:
+            with self._connect(self.database) as db:
                 db.execute("CHECKPOINT")
         self._replace(copy)
 
@@ -139,30 +140,39 @@ class Workspace:
         fresh = self.folder / "fresh.duckdb"
         try:
             _remove(fresh)
-            with _connect(fresh) as db:
+            with self._connect(":memory:") as db:
+                # Rows leave memory a group at a time, and the usual group of 122,880 would be gigabytes.
+                db.execute(f"ATTACH {_quoted(fresh)} AS fresh (ROW_GROUP_SIZE 2048); USE fresh")
                 fill(db)
                 db.execute("CHECKPOINT fresh")
             fresh.replace(self.database)
         finally:
             _remove(fresh)
 
+    def _connect(self, path: Path | str, read_only: bool = False) -> DuckDBPyConnection:
+        settings: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            # Otherwise each commit rewrites a table's last 122,880 rows, which may be gigabytes of scans.
+            "max_vacuum_tasks": 0,
+            "threads": 1,
+            "memory_limit": "800MB",
+            "temp_directory": str(self.folder / "spill"),
+            # The oldest DuckDB that we support can then open what the newest wrote.
+            "storage_compatibility_version": "v1.4.0",
+            "default_block_size": 16_384,
+            # Scans and vectors don't compress, and compressed, they could not be read one row at a time.
+            "force_compression": "uncompressed",
+        }
+        try:
+            return duckdb.connect(path, read_only, settings)
+        except duckdb.Error as error:  # A damaged file has no class of error to itself.
+            raise OSError(error) from error
 
-def _connect(path: Path, read_only: bool = False) -> DuckDBPyConnection:
-    settings: dict[str, Any] = {
-        "autoinstall_known_extensions": False,
-        "python_enable_replacements": False,
-        # Otherwise each commit rewrites a table's last 122,880 rows, which here may be gigabytes of scans.
-        "max_vacuum_tasks": 0,
-        # The oldest DuckDB that we support can then open what the newest wrote.
-        "storage_compatibility_version": "v1.4.0",
-        "default_block_size": 16_384,
-        # Scans and vectors don't compress, and compressed, they could not be read one row at a time.
-        "force_compression": "uncompressed",
-    }
-    try:
-        return duckdb.connect(path, read_only, settings)
-    except duckdb.Error as error:  # A damaged file has no class of error to itself.
-        raise OSError(error) from error
+
+def _quoted(path: Path) -> str:
+    """For the statements that take no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"
 
 
 def _log_of(database: Path) -> Path:

@@ -85,7 +85,9 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
             result = identify(gallery.model, roster, [find_page(leaf.document, number).writing])
         except InktraceError as error:
             return _Pending(Row(name, number, error=str(error)))
-        path = leaf.file.path and str(leaf.file.path.absolute())
+        except Exception as error:  # Even a fault of ours must not cost the thousand files after this one.
+            return _Pending(Row(name, number, error=f"{name}: Inktrace failed on page {number} ({error!r})"))
+        path = str(leaf.file.path.absolute()) if leaf.file.path else None
         entry = history.entry(gallery, revision, result, leaf.document, number, path, whole=True)
         return _Pending(Row(name, number, entry[0]), entry)
 

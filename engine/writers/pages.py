@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.files import File
-from engine.ink.read import Document, UnreadableError, page_count, read_page
+from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
 from engine.ink.writing import Writing, find_writing
 from engine.parallel import Result, in_parallel
 from engine.progress import Progress, silent
@@ -53,7 +53,8 @@ def find_page(document: Document, number: int) -> Page:
     """Read one page and find its writing. An error names the file, and the page if there are several."""
     grey = read_page(document, number)
     try:
-        return Page(document, number, find_writing(grey))
+        with PIXELS_IN_HAND.taking(grey.size):
+            return Page(document, number, find_writing(grey))
     except InktraceError as error:
         name = f"{document.name}, page {number}" if page_count(document) > 1 else document.name
         raise BlankPageError(f"{name}: {error}") from error

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 
+from engine.errors import InktraceError
 from engine.ink.read import Document
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
@@ -33,8 +34,11 @@ class LiveRoster:
         if self._stamp == self._workspace.stamp():
             return
         with self._lock:
-            while stale := self._read_changes():
+            for _ in range(3):
+                if not (stale := self._read_changes()):
+                    return
                 self._embed_again(stale, progress)
+        raise InktraceError(f"An Inktrace with another model is using the gallery {self._gallery}. Close it.")
 
     def follow(self) -> None:
         """After a change of our own: refresh, unless nobody has asked for the roster yet."""
