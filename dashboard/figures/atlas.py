@@ -38,6 +38,7 @@ def flat_map(atlas: Atlas, places: Array, colours: Mapping[int, str]) -> go.Figu
                 text=[_name(atlas, leaf) for leaf in leaves],
                 textposition=["top center" if up else "bottom center" for up in above],
                 marker={
+                    "opacity": 1,
                     "size": [20 if leaf.added else 14 for leaf in atlas.leaves],
                     "color": [colours.get(leaf, GREY) for leaf in leaves],
                     "symbol": [
@@ -178,7 +179,7 @@ def misses(result: Convergence) -> go.Figure:
 
 
 def _by_pairs(figure: go.Figure, measure: str) -> go.Figure:
-    ticks = [2, 5, 10, 20, 50, 100, 200, 500]
+    ticks = [2, 5, 10, 20, 50, 100, 200]
     return styled(figure, 330).update_layout(
         xaxis={"type": "log", "title": "N, pairs of each digit", "tickvals": ticks},
         yaxis={"title": measure, "hoverformat": ".4f"},

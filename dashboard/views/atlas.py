@@ -18,12 +18,12 @@ VIEWS = ("Tree", "Map", "Two methods", "Families", "Sampling", "Add a script")
 
 def choose_clusters(atlas: Atlas, advice: str) -> int:
     left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
-    fit = atlas.tree.cophenetic
-    left.markdown(advice)
-    if fit is not None:
-        left.caption(
-            f"Cophenetic correlation **{fit:.2f}**: how well the tree keeps the matrix, where 1 is exactly."
-        )
+    with left.container(gap="xxsmall"):
+        st.markdown(advice)
+        if (fit := atlas.tree.cophenetic) is not None:
+            st.caption(
+                f"Cophenetic correlation **{fit:.2f}**: how well the tree keeps the matrix. 1 is exactly."
+            )
     count = len(atlas.leaves)
     return right.slider(
         "Cut into clusters", 1, count, round(0.45 * count), key=f"clusters-{count}", persist_state="page"

@@ -110,6 +110,6 @@ def render(character: str, font: Path, rng: np.random.Generator) -> Grey:
     grid = np.stack(np.meshgrid(axis, axis), axis=-1) @ (np.eye(2) + rng.normal(0, 0.08, (2, 2)))
     grid += cv2.resize(rng.normal(0, 0.05, (4, 4, 2)), (FRAME, FRAME), interpolation=cv2.INTER_CUBIC)
     places = grid * reach + [(left + right) / 2, (top + bottom) / 2]
-    bent = cv2.remap(np.asarray(page), places.astype(np.float32), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    bent = cv2.remap(np.asarray(page), places.astype(np.float32), None, cv2.INTER_LINEAR)
     ink = cv2.resize(bent, (64, 64), interpolation=cv2.INTER_AREA)
     return np.where(ink > 96, 0, 255).astype(np.uint8)

@@ -121,14 +121,19 @@ def explore(
         by_digit = square(scores.mean(0), len(chosen))
 
     similarity = over_digits((by_digit + by_digit.swapaxes(1, 2)) / 2)
+    if np.isnan(similarity[np.triu_indices(len(chosen), 1)]).all():
+        raise InktraceError("The chosen scripts have no digit in common.")
     np.fill_diagonal(similarity, 1)
     redrawn = np.random.default_rng(0).integers(len(by_digit), size=(REPLICATES, len(by_digit)))
     tree = grow(
-        similarity, settings.linkage, over_digits(resampled[:, *part]), over_digits(by_digit[redrawn])
+        similarity,
+        settings.linkage,
+        over_digits(resampled[:, part[0], part[1], part[2]]),
+        over_digits(by_digit[redrawn]),
     )
     leaves = tuple(every[index] for index in chosen)
     notices += [
-        f"{leaves[first].title} and {leaves[second].title} share no digit. The tree places them by the others."
+        f"{leaves[first].title} and {leaves[second].title} share no digit: the others place them."
         for first, second in np.argwhere(np.triu(np.isnan(similarity)))
     ]
     return Atlas(settings, leaves, by_digit, similarity, tree, sampling, tuple(notices))

@@ -52,6 +52,4 @@ def embed_script(
     glyphs, digits = glyphs[inked], digits[inked]
     vectors = embed(encoder, glyphs, progress)
     counts = np.bincount(digits, minlength=len(DIGITS))
-    return Script(
-        source, counts, mean_glyphs(glyphs, digits, vectors), np.round(127 * vectors).astype(np.int8)
-    )
+    return Script(source, counts, mean_glyphs(glyphs, digits), np.round(127 * vectors).astype(np.int8))

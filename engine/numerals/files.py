@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ _IDX = re.compile(r"(idx\d|ubyte|\.idx)(\.gz)?$", re.IGNORECASE)
 # `\d` and `int` know every script's digits, so a folder may be named ३.
 _FOLDER = re.compile(r"(?:digit|class|label|number)?[ _-]?(\d{1,9})", re.IGNORECASE)
 _FILE = re.compile(r"(?:digit|class|label|number)?[ _-]?(\d{1,9})(?![^\W_])", re.IGNORECASE)
+_PARTNERS = {"images": "labels", "labels": "images", "idx1": "idx3", "idx3": "idx1"}
 _ADVICE = "Put the pictures in folders named 0 to 9"
 
 
@@ -58,19 +60,18 @@ def _files(source: str | Path | Document) -> list[File]:
     return list_files(os.fspath(source), wanted=tables.SUFFIXES)
 
 
-_PARTNERS = {"images": "labels", "labels": "images", "idx1": "idx3", "idx3": "idx1"}
-
-
 def _read_pictures(files: Sequence[File], progress: Progress) -> DigitSet:
     notices = []
-    if any(file.folders for file in files):
-        # The folders that all the files share say nothing, unless they are all that there is.
-        depth = max(len(file.folders) for file in files)
-        shared = min(len(os.path.commonprefix([file.folders for file in files if file.folders])), depth - 1)  # type: ignore[type-var, unused-ignore]
-        labels = [_folder_digit(file, shared) for file in files]
-    else:
-        labels = [None] * len(files)
+    # The folders that all the files share say nothing, unless they are all that there is.
+    levels = zip(*(file.folders[:-1] for file in files if file.folders), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    labels = [_folder_digit(file, shared) for file in files]
     if all(label is None for label in labels):
+        if len(folders := sorted({"/".join(file.folders) for file in files} - {""})) > 1:
+            raise InktraceError(
+                f"The labels are unclear: the folders are named {folders[0]}, {folders[1]} and so on. "
+                f"{_ADVICE}."
+            )
         labels = [_file_digit(file) for file in files]
     if strays := [file.name for file, label in zip(files, labels, strict=True) if label is None]:
         others = f" and {len(strays) - 1:,} more" if len(strays) > 1 else ""
@@ -178,7 +179,7 @@ def _grey(image: Array) -> Grey:
 
 
 def _thin(digits: Array) -> tuple[Array, list[str]]:
-    """The indices of at most MAX_PER_DIGIT of each digit, evenly spread, and a notice if any were passed over."""
+    """At most MAX_PER_DIGIT indices of each digit, evenly spread, and a notice if any were passed over."""
     each = [np.flatnonzero(digits == digit) for digit in DIGITS]
     spread = [own[np.linspace(0, len(own) - 1, min(len(own), MAX_PER_DIGIT)).astype(int)] for own in each]
     passed = any(len(own) > MAX_PER_DIGIT for own in each)

@@ -40,7 +40,7 @@ def draw(atlas: Atlas, clusters: int) -> str:
     heat_left = glyphs_left + GLYPH * len(atlas.settings.digits) + 12
     cell = min(max(HEAT_WIDTH / count, 16), 56)
     top = round(0.8 * reach) + 18
-    width, height = round(heat_left + max(cell * count, 190) + 0.45 * reach), top + ROW * count + FOOT
+    width, height = round(heat_left + max(cell * count, 190) + 0.3 * reach), top + ROW * count + FOOT
     middles = {leaf: top + ROW * (row + 0.5) for row, leaf in enumerate(atlas.tree.order)}
     colours = leaf_colours(atlas, clusters)
     parts = [
@@ -63,12 +63,14 @@ def _branches(
     low, high = clades[-1].similarity, max(clades[0].similarity, clades[-1].similarity + 0.02)
 
     def across(similarity: float) -> float:
-        return round(10 + (TREE - 56) * (similarity - low) / (high - low), 1)
+        # Most branches meet near the root, and a square root spreads them out.
+        return round(10 + (TREE - 56) * float(np.sqrt((similarity - low) / (high - low))), 1)
 
-    step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if (high - low) / step <= 7)
-    for tick in np.arange(np.ceil(low / step), high / step) * step + 0.0:
+    for tick in np.unique((low + (high - low) * np.linspace(0.2, 0.95, 5) ** 2).round(2)):
+        if not low <= tick <= high:
+            continue
         yield f'<path d="M{across(tick)} {top}V{bottom + 4}" stroke="currentColor" opacity=".08"/>'
-        yield _note(across(tick), bottom + 18, f"{tick:.3g}", "middle")
+        yield _note(across(tick), bottom + 18, f"{tick + 0:.2f}", "middle")
     yield _note(10, bottom + 38, "Similarity at which branches meet")
     yield _note(10, top - 10, "Support in %: over images / over digits")
     formed = len(middles) - clusters
@@ -77,7 +79,8 @@ def _branches(
         yield f'<path d="M{cut} {top}V{bottom}" stroke="currentColor" stroke-dasharray="3 4" opacity=".55"/>'
 
     places = [(float(TREE), middles[leaf]) for leaf in range(len(middles))]
-    marks = []
+    marks: list[str] = []
+    labelled: list[tuple[float, float]] = []
     for index, clade in enumerate(clades):
         (upper_x, upper_y), (lower_x, lower_y) = (places[child] for child in clade.children)
         x, y = across(clade.similarity), (upper_y + lower_y) / 2
@@ -90,13 +93,21 @@ def _branches(
             f'<path d="{path}" stroke="{colour}" stroke-width="2" stroke-linejoin="round" fill="none" '
             'class="line"/></g>'
         )
-        support = f"{100 * clade.image_support:.0f}/{100 * clade.digit_support:.0f}"
-        label = f'x="{x + 6}" y="{y + 3.5}" font-size="10">{support * (clade is not clades[-1])}</text>'
+        support = "" if clade is clades[-1] else clade.supports
+        labelled.append((x, _clear_of(labelled, x, y)))
+        label = f'x="{x + 6}" y="{labelled[-1][1] + 3.5}" font-size="10">{support}</text>'
         marks.append(
             f'<g data-clade="{index}" class="node"><text stroke="#fff" stroke-width="3" class="halo" {label}'
             f'<text opacity=".8" {label}<circle cx="{x}" cy="{y}" r="3.5" fill="{colour}"/></g>'
         )
     yield from marks
+
+
+def _clear_of(labels: Sequence[tuple[float, float]], x: float, y: float) -> float:
+    """The height nearest `y` at which a support label covers no other."""
+    near = [other_y for other_x, other_y in labels if abs(other_x - x) < 44]
+    heights = (y + shift for shift in (0, -5, 5, -10, 10, -15, 15))
+    return next((height for height in heights if all(abs(height - other) >= 10 for other in near)), y)
 
 
 def _leaves(
@@ -108,19 +119,21 @@ def _leaves(
     top: int,
 ) -> Iterator[str]:
     digits = list(atlas.settings.digits)
+    strip = GLYPH * len(digits)
     for column, digit in enumerate(digits):
         yield _note(left + GLYPH * (column + 0.5), top - 10, str(digit), "middle")
     for index, middle in middles.items():
         leaf = atlas.leaves[index]
-        frame = f'x="{left}" y="{middle - GLYPH / 2}" width="{GLYPH * len(digits)}" height="{GLYPH}"'
+        frame = f'x="{left}" y="{middle - GLYPH / 2}" width="{strip}" height="{GLYPH}"'
+        glyphs = glyph_url(np.hstack([*leaf.glyphs[digits]]))
         style = ' font-weight="700"' * leaf.added + ' font-style="italic"' * leaf.typeset
         yield (
             f'<g data-leaf="{index}"><title>{escape(leaf.title)}: {leaf.counts.sum():,} images</title>'
-            f'<rect x="{TREE + 2}" y="{middle - ROW / 2 + 1}" width="{left - TREE + GLYPH * len(digits) + 4}" '
+            f'<rect x="{TREE + 2}" y="{middle - ROW / 2 + 1}" width="{left - TREE + strip + 4}" '
             f'height="{ROW - 2}" rx="4" fill="{colours.get(index, "#8A8F9C")}" '
             f'fill-opacity="{0.3 if leaf.added else 0.13 if index in colours else 0.05}"/>'
             f'<text x="{TREE + 8}" y="{middle + 4.5}"{style}>{escape(names[index])}</text>'
-            f'<mask id="digits-{index}"><image {frame} href="{glyph_url(np.hstack(leaf.glyphs[digits]))}"/></mask>'
+            f'<mask id="digits-{index}"><image {frame} href="{glyphs}"/></mask>'
             f'<rect {frame} mask="url(#digits-{index})"/></g>'
         )
 

@@ -53,19 +53,19 @@ def leaves_of(method: Method, level: Level) -> tuple[Leaf, ...]:
         scripts = [method.scripts[index] for index in indices]
         counts = np.zeros((len(DIGITS), len(method.scripts)), int)
         counts[:, indices] = np.stack([script.counts for script in scripts], axis=1)
-        # The largest source's glyphs: two sources may write different forms, whose mean is neither.
-        glyphs = np.stack(
-            [method.scripts[index].glyphs[digit] for digit, index in enumerate(counts.argmax(1))]
-        )
+        # One source's glyphs, the sharpest: two may write different forms, whose mean is neither.
+        sharpest = max(scripts, key=lambda script: (script.glyphs**2.0).sum() / script.glyphs.sum())
         shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-        leaves.append(Leaf(label, tuple(script.source for script in scripts), counts.sum(1), glyphs, shares))
+        leaves.append(
+            Leaf(label, tuple(script.source for script in scripts), counts.sum(1), sharpest.glyphs, shares)
+        )
     return tuple(leaves)
 
 
 def pool(by_source: Array, leaves: Sequence[Leaf]) -> Array:
     """(..., 10, leaves, leaves) means over all pairs of images, NaN where either leaf lacks the digit."""
     shares = np.stack([leaf.shares for leaf in leaves], axis=1).astype(by_source.dtype)
-    has = shares.any(2)
+    has = shares.sum(2) > 0
     return np.where(has[:, :, None] & has[:, None], shares @ by_source @ shares.swapaxes(1, 2), np.nan)
 
 
@@ -77,7 +77,7 @@ def over_digits(by_digit: Array) -> Array:
 
 
 def sample_pairs(method: Method, leaves: Sequence[Leaf], pairs: int, seed: int) -> Array:
-    """The paper's section IV: (pairs, 10, cells) scores of pairs drawn with replacement, afresh for each cell.
+    """The paper's section IV: (pairs, 10, cells) scores of pairs drawn with replacement, cell by cell.
 
     The cells are the matrix's upper triangle. A larger `pairs` draws the same pairs first, and then more.
     """
@@ -85,7 +85,7 @@ def sample_pairs(method: Method, leaves: Sequence[Leaf], pairs: int, seed: int) 
     scores = np.full((pairs, len(DIGITS), len(first)), np.nan, np.float32)
     for digit in DIGITS:
         shares = np.stack([leaf.shares[digit] for leaf in leaves])
-        both = shares.any(1)[first] & shares.any(1)[second]
+        both = (shares[first].sum(1) > 0) & (shares[second].sum(1) > 0)
         chance = np.random.default_rng([seed, digit]).random((pairs, 4, len(first)))[..., both].swapaxes(0, 1)
         sources = _pick(shares, first[both], chance[0]), _pick(shares, second[both], chance[1])
         scores[:, digit, both] = method.draw(digit, *sources, chance[2:])

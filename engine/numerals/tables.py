@@ -4,12 +4,16 @@ import csv
 import io
 import json
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.errors import InktraceError
+from engine.ink.files import natural_order
 from engine.ink.read import Document
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -31,19 +35,14 @@ def read_table(document: Document) -> tuple[Array, Array]:
         if document.name.lower().endswith(".xlsx")
         else _text_rows(document.data)
     )
-    header, values = _parse(rows)
-    named = [column for column, name in enumerate(header) if name in LABEL_NAMES]
-    if len(named) > 1:
-        raise InktraceError(f"the labels are unclear: {len(named)} columns are headed as labels")
-    if header and header[0] in INDEX_NAMES and not _is_square(values.shape[1] - 1):
-        values, named = values[:, 1:], [column - 1 for column in named]
+    values, labelled = _parse(_filled(rows))
     if not _is_square(values.shape[1] - 1):
         cause = "there is no label column" if _is_square(values.shape[1]) else "they are not a square picture"
         raise InktraceError(
             f"a row has {values.shape[1]:,} values, and {cause}. Give a label and then the pixels, "
             "such as 1 + 784 for 28 x 28"
         )
-    label = named[0] if named else _label_column(values)
+    label = 0 if labelled else _label_column(values)
     side = math.isqrt(values.shape[1] - 1)
     return np.delete(values, label, axis=1).reshape(-1, side, side), values[:, label]
 
@@ -76,43 +75,61 @@ def _workbook_rows(data: bytes) -> Iterator[Row]:
         raise InktraceError("the workbook is damaged, or needs a password") from error
 
 
-def _parse(rows: Iterable[Row]) -> tuple[list[str], Array]:
-    """The header in lower case, if there is one, and the (rows, columns) numbers under it."""
-    header: list[str] = []
-    values: list[Array] = []
-    margin = seen = 0
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows of the table itself, without titles, notes and empty rows."""
+    seen = 0
     for line, cells in rows:
         if (seen := seen + len(cells) + 1) > MAX_CELLS:
             raise InktraceError(f"the table has more than {MAX_CELLS:,} cells; keep fewer rows")
-        if len(cells) - cells.count("") < FEWEST_PIXELS // 2 or cells[0].startswith("# "):
+        if len(cells) - cells.count("") >= FEWEST_PIXELS // 2:
+            yield line, cells
+
+
+def _parse(rows: Iterator[Row]) -> tuple[Array, bool]:
+    """The (rows, columns) numbers, and whether a header named the label, which then comes first."""
+    first_line, first = next(rows, (0, []))
+    columns = [column for column, cell in enumerate(first) if cell.strip()]
+    # A header's names all differ, whereas pixels repeat.
+    headed, labelled = len(set(first)) > 0.9 * len(columns), False
+    if headed:
+        columns, labelled = _named_columns([cell.strip().lower() for cell in first])
+    values = []
+    for line, cells in rows if headed else chain([(first_line, first)], rows):
+        if not cells or (headed and cells == first):
             continue
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if not values:
-            margin = next((column for column, cell in enumerate(cells) if cell.strip()), 0)
-        cells = cells[margin:] if not any(cells[:margin]) else cells
-        try:
-            numbers = _numbers(cells)
-        except ValueError:
-            if not values and not header and _is_header(cells):
-                header = [cell.strip().lower() for cell in cells]
-                continue
-            if header and [cell.strip().lower() for cell in cells] == header:
-                continue
-            raise InktraceError(f"line {line} {_fault(cells)}") from None
-        if values and len(numbers) != len(values[0]):
+        count = len(cells) - cells.count("")
+        if len(cells) <= max(columns) or (count > len(columns) and not headed):
             raise InktraceError(
-                f"line {line} has {len(numbers):,} values, but the first has {len(values[0]):,}"
+                f"line {line} has {count:,} values, but line {first_line} has {len(columns):,}. "
+                "A cell is empty or missing"
             )
-        values.append(numbers)
+        try:
+            values.append(_numbers([cells[column] for column in columns]))
+        except ValueError:
+            column = next(column for column in columns if not _is_number(cells[column]))
+            held = repr(cells[column][:20]) if cells[column].strip() else "nothing"
+            raise InktraceError(f"line {line} has {held} in column {column + 1}, and not a number") from None
     if not values:
         raise InktraceError(f"no row holds a label and at least {FEWEST_PIXELS} pixels")
-    # pandas names columns by their numbers, and leaves the index's name empty.
-    if not header and np.all(np.diff(values[0]) == 1):
-        header = [f"{number:g}" for number in values.pop(0)]
-    if not values:
-        raise InktraceError("there is a header, but no row under it")
-    return [""] * (len(values[0]) - len(header) if header else 0) + header, np.stack(values)
+    return np.stack(values), labelled
+
+
+def _named_columns(header: Sequence[str]) -> tuple[list[int], bool]:
+    """The label's column if one is named, and then the pixels' in order. Other columns are passed over."""
+    shapes = [re.sub(r"\d+", "0", name) for name in header]
+    [(usual, count)] = Counter(filter(None, shapes)).most_common(1)
+    labels = [column for column, name in enumerate(header) if name in LABEL_NAMES]
+    named = [column for column, name in enumerate(header) if name not in INDEX_NAMES]
+    if count < FEWEST_PIXELS:
+        pixels = [column for column in named if column not in labels]
+    else:
+        pixels = [column for column in named if shapes[column] == usual]
+        pixels.sort(key=lambda column: natural_order(header[column]))
+    labels = labels or [column for column in named if column not in pixels]
+    if len(labels) > 1:
+        names = " or ".join(header[column] for column in labels[:3])
+        raise InktraceError(f"the labels are unclear: they may be in the column {names}. Name one “label”")
+    return labels + pixels, bool(labels)
 
 
 def _numbers(cells: Sequence[str]) -> Array:
@@ -131,18 +148,6 @@ def _is_number(cell: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    """A header's names all differ. A row of pixels with a bad cell in it repeats its values."""
-    return len(set(cells)) > 0.9 * len(cells)
-
-
-def _fault(cells: Sequence[str]) -> str:
-    column, cell = next((column, cell) for column, cell in enumerate(cells, 1) if not _is_number(cell))
-    return (
-        f"has {repr(cell[:20]) if cell.strip() else 'nothing'} in column {column}, where a number should be"
-    )
 
 
 def _is_square(count: int) -> bool:

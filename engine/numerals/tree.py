@@ -26,6 +26,11 @@ class Clade:
     image_support: float
     digit_support: float
 
+    @property
+    def supports(self) -> str:
+        """`98/71`: in percent, over images and over digits."""
+        return f"{100 * self.image_support:.0f}/{100 * self.digit_support:.0f}"
+
 
 @dataclass(frozen=True, eq=False)
 class Tree:
@@ -82,7 +87,7 @@ def grow(similarity: Array, linkage: Linkage, by_images: Array, by_digits: Array
 
 
 def fill_gaps(similarity: Array) -> Array:
-    """Where two leaves share no digit, as alike as both are to some third (De Soete's ultrametric estimate)."""
+    """Two leaves that share no digit are taken to be as alike as both are to some third."""
     known = np.nan_to_num(similarity, nan=np.nanmin(similarity))
     return np.where(np.isnan(similarity), np.minimum(known[:, None], known[None]).max(2), similarity)
 
@@ -112,8 +117,7 @@ def newick(tree: Tree, labels: Sequence[str], typeset: Sequence[bool]) -> str:
     for clade in tree.clades:
         heights.append(max(1 - clade.similarity, 0) / 2)
         branches = ",".join(f"{texts[child]}:{heights[-1] - heights[child]:.6f}" for child in clade.children)
-        support = f"{100 * clade.image_support:.0f}/{100 * clade.digit_support:.0f}"
-        texts.append(f"({branches}){'' if clade is tree.clades[-1] else support}")
+        texts.append(f"({branches}){'' if clade is tree.clades[-1] else clade.supports}")
     return texts[-1] + ";"
 
 

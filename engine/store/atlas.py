@@ -27,7 +27,8 @@ def record_matrix(
                 [digest, *values],
             )
             db.execute(
-                "DELETE FROM matrices WHERE digest IN (SELECT digest FROM matrices ORDER BY made DESC OFFSET ?)",
+                "DELETE FROM matrices "
+                "WHERE digest IN (SELECT digest FROM matrices ORDER BY made DESC OFFSET ?)",
                 [MAX_MATRICES],
             )
 

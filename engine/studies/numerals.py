@@ -87,6 +87,7 @@ def typeset_trust(encoder: GlyphEncoder, rendered: dict[Source, DigitSet], folde
 
     Tamil and Malayalam have no handwritten twin, so what matters for them is the view of the other scripts:
     whether the nearest of those is the handwriting's nearest, and how the two rows of similarities correlate.
+    The excess is how much more alike two scripts seem when both are typeset.
     """
     written = [script for script in default_method(folder=folder).scripts if not script.source.typeset]
     printed = [
@@ -99,9 +100,10 @@ def typeset_trust(encoder: GlyphEncoder, rendered: dict[Source, DigitSet], folde
     similarity = over_digits(pool(method.means(), leaves))
     labels = [leaf.label for leaf in leaves if not leaf.typeset]
     scripts = np.array([_script(leaf.sources[0]) for leaf in leaves if not leaf.typeset])
-    rows = []
+    rows, twin_of = [], []
     for leaf, row in zip(leaves[len(labels) :], similarity[len(labels) :, : len(labels)], strict=True):
         twin = next(at for at, label in enumerate(labels) if leaf.label.startswith(label.lower()))
+        twin_of.append(twin)
         others = np.flatnonzero(scripts != scripts[twin])
         own, twins = row[others], similarity[twin, others]
         rows.append(
@@ -113,11 +115,14 @@ def typeset_trust(encoder: GlyphEncoder, rendered: dict[Source, DigitSet], folde
                 "correlation": float(np.corrcoef(own, twins)[0, 1]),
             }
         )
+    apart = scripts[twin_of][:, None] != scripts[twin_of]
+    excess = similarity[len(labels) :, len(labels) :] - similarity[np.ix_(twin_of, twin_of)]
     return {
         "checked": len(rows),
         "own_script": sum(row["own_script"] is True for row in rows),
         "same_neighbour": sum(row["same_neighbour"] is True for row in rows),
         "median_correlation": float(pd.DataFrame(rows).correlation.median()),
+        "excess_between_typeset": float(excess[apart].mean()),
         "languages": rows,
     }
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.arrays import Array
+from engine.arrays import Array, Grey
 from engine.nets.siamese import KochNetwork
 from engine.training.loop import pick_device
 
@@ -15,6 +16,8 @@ from engine.training.loop import pick_device
 HOLD_OUT_EVERY = 6
 # A character turned or mirrored counts as another character, which gives eight times the classes.
 POSES = 8
+# On the held-out alphabets, 8 and 16 came within a point of each other.
+SCALE = 12.0
 
 
 class PairTask:
@@ -25,7 +28,7 @@ class PairTask:
     never trained on, and give the validation accuracy. `scale` is the inverse temperature of the cosines.
     """
 
-    def __init__(self, network: nn.Module, drawings: Array, alphabets: Sequence[str], scale: float = 12.0):
+    def __init__(self, network: nn.Module, drawings: Array, alphabets: Sequence[str], scale: float = SCALE):
         device = pick_device()
         self.network = network.to(device)
         self.scale = scale
@@ -62,7 +65,7 @@ class PairTask:
         for drawings in self.held_out:
             characters, drawers = drawings.shape[:2]
             features = self.network(drawings.flatten(0, 1)[:, None] / 255).float()
-            vectors = functional.normalize(features).unflatten(0, (characters, drawers))
+            vectors = functional.normalize(features).reshape(characters, drawers, -1)
             chosen = torch.einsum("qaf,sbf->abqs", vectors, vectors).argmax(3)
             right = (chosen == torch.arange(characters, device=chosen.device)).float().mean(2)
             accuracies.append(float((right.sum() - right.trace()) / (drawers * (drawers - 1))))
@@ -122,3 +125,13 @@ def distort(ink: Tensor) -> Tensor:
         weights = affine[..., None, None]
         grid = weights[:, :, 0] * x + weights[:, :, 1] * y + weights[:, :, 2] / 2 + bend
         return functional.grid_sample(ink, grid.permute(0, 2, 3, 1), align_corners=True)
+
+
+def poor_scan(grey: Grey, rng: np.random.Generator) -> Grey:
+    """An Omniglot drawing as digit sets come: small, squeezed, and with a thick or a failing pen."""
+    pen = int(rng.integers(1, 4))
+    ink = cv2.dilate(255 - grey, np.ones((pen, pen), np.uint8))
+    size = rng.uniform(26, 56) * np.exp(rng.normal(0, 0.15, 2))
+    small = cv2.resize(ink, size.round().astype(int).tolist(), interpolation=cv2.INTER_AREA)
+    skipped = rng.random(small.shape) < rng.uniform(-0.15, 0.45)
+    return np.where(skipped, 255, 255 - small).astype(np.uint8)

@@ -40,9 +40,9 @@ def _why(atlas: Atlas, clicked: dict[str, Any]) -> None:
         _compare(atlas, *map(atlas.tree.leaves_under, clade.children))
         if clade is not atlas.tree.clades[-1]:
             st.caption(
-                f"These form a branch in {clade.image_support:.0%} of the trees grown from resampled images, and "
-                f"in {clade.digit_support:.0%} of those grown from resampled digits. The first says whether more "
-                "handwriting would change it; the second, whether it rests on a few digits."
+                f"These form a branch in {clade.image_support:.0%} of the trees grown from resampled images, "
+                f"and in {clade.digit_support:.0%} of those grown from resampled digits. The first says "
+                "whether more handwriting would change it; the second, whether it rests on a few digits."
             )
     elif "cell" in clicked:
         first, second = map(int, clicked["cell"].split())
@@ -83,9 +83,8 @@ def _compare(atlas: Atlas, first: Sequence[int], second: Sequence[int]) -> None:
         return
     most, *_, least = likeness.ranked * 2
     extremes = f" The most alike digit is **{most}**, and the least alike is **{least}**." * (most != least)
-    st.markdown(
-        f"Similarity **{likeness.similarity:.2f}**, over {counted(len(likeness.by_digit), 'digit')}.{extremes}"
-    )
+    digits = counted(len(likeness.by_digit), "digit")
+    st.markdown(f"Similarity **{likeness.similarity:.2f}**, over {digits}.{extremes}")
     st.html(ASSETS / "glyphs.css")
     st.html(_glyph_table(atlas, first, second, likeness.by_digit, {most: "most", least: "least"}))
 

@@ -61,8 +61,9 @@ def show_families(atlas: Atlas) -> None:
         with left:
             chart(figures.shuffles(result), "families")
         left.caption(
-            f"Being of one family correlates {result.correlation:.2f} with meeting early in the tree. Grey is "
-            f"the same for {len(result.shuffled):,} shuffles of the families. Two sources of one script don't count."
+            f"Being of one family correlates {result.correlation:.2f} with meeting early in the tree. "
+            f"Grey is the same for {len(result.shuffled):,} shuffles of the families. "
+            "Two sources of one script don't count."
         )
     else:
         left.markdown("To test the tree, choose two different scripts of one family, and one of another.")
@@ -106,7 +107,9 @@ def typeset_note(atlas: Atlas) -> None:
     if typeset := [leaf.sources[0].language for leaf in atlas.leaves if leaf.typeset]:
         trust = json.loads((SHIPPED / "figures.json").read_text("utf-8"))["typeset"]
         st.caption(
-            f"**Typeset:** no handwriting of {listed(typeset, 'or')} was to be had, so those digits come from fonts. "
-            f"When {trust['checked']} other scripts were typeset in the same way, {trust['own_script']} landed "
-            f"nearest their own handwriting, and {trust['same_neighbour']} chose the same nearest other script."
+            f"**Typeset:** no handwriting of {listed(typeset, 'or')} was to be had, so those digits come "
+            f"from fonts. When {trust['checked']} other scripts were typeset in the same way, "
+            f"{trust['own_script']} landed nearest their own handwriting, and {trust['same_neighbour']} "
+            "chose the same nearest other script. Two typeset scripts seem more alike than their handwriting "
+            f"by {trust['excess_between_typeset']:.2f} on average."
         )
