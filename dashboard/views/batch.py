@@ -62,11 +62,20 @@ def ask(gallery: Gallery) -> list[File] | None:
             if sources:
                 return list_files(sources)
             st.toast("Add some files first.", icon=":material/upload:")
-        if gallery.name not in demos():
-            st.button("Try the demo", type="tertiary", on_click=switch_gallery, args=[demos()[0]])
-        elif st.button("Try it on the demo's samples", icon=":material/touch_app:"):
-            return list_files([example.document for example in load_demo(gallery.name).examples])
+        st.button(
+            "Try it on the demo's samples",
+            icon=":material/touch_app:",
+            on_click=try_demo,
+            args=[gallery.name],
+        )
+    if st.session_state.pop("batch-demo", False):
+        return list_files([example.document for example in load_demo(gallery.name).examples])
     return None
+
+
+def try_demo(current: str) -> None:
+    switch_gallery(current if current in demos() else demos()[0])
+    st.session_state["batch-demo"] = True
 
 
 def run(gallery: Gallery, files: list[File]) -> None:

@@ -30,7 +30,7 @@ def ask_to_clear(total: int) -> None:
         erased(history.clear(workspace()))
 
 
-heading("History", "Every answer that was given here or on the command line, to reopen or erase.")
+heading("History", "Every answer so far, to reopen or erase.")
 answers, total = history.latest(workspace(), search=st.session_state.get("history-search", ""))
 if not total:
     empty_state("history", "No answers yet", "What you identify is listed here.")

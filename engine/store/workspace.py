@@ -118,6 +118,8 @@ class Workspace:
             # Opening to write would fold the log into the file before we knew whose it is.
             with self._connect(self.database, read_only=True) as db:
                 schema.check_version(db)
+            with suppress(*_DISK_ERRORS):  # A log is left by a kill, and may hold a half-made change.
+                self._finish_erasing()
         with self._connect(self.database) as db:
             schema.migrate(db)
             yield db
@@ -133,6 +135,7 @@ class Workspace:
         if _log_of(self.database).exists():  # The old file's log must never meet the new file.
             with self._connect(self.database) as db:
                 db.execute("CHECKPOINT")
+            _log_of(self.database).unlink(missing_ok=True)
         self._replace(copy)
 
     def _replace(self, fill: Callable[[DuckDBPyConnection], None]) -> None:

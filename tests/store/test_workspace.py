@@ -7,8 +7,8 @@ import pytest
 from engine.errors import InktraceError
 from engine.store import Workspace, documents, galleries, schema
 from engine.writers import history
-from engine.writers.gallery import Gallery
-from tests.drawn import counts, word, words
+from engine.writers.gallery import Gallery, gallery_names
+from tests.drawn import bytes_in, counts, word, words
 
 FROZEN = Path(__file__).parent / "formats"
 COLUMNS = "SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal"
@@ -40,6 +40,16 @@ def test_a_workspace_from_a_newer_version_is_refused_untouched(workspace, log_le
         with pytest.raises(InktraceError, match="newer Inktrace"):
             attempt()
     assert {path: path.read_bytes() for path in workspace.iterdir()} == before
+
+
+@pytest.mark.parametrize("torn", [False, True])
+def test_a_log_left_by_a_kill_is_applied_if_whole_and_leaves_no_trace_if_not(workspace, torn):
+    Gallery.open()
+    with duckdb.connect(Workspace().database) as db:
+        db.execute("PRAGMA disable_checkpoint_on_shutdown; INSERT INTO galleries VALUES ('being made', 1)")
+    [log] = workspace.glob("*.wal")
+    log.write_bytes(log.read_bytes()[: -1 if torn else None])
+    assert ("being made" in gallery_names()) == (b"being made" in bytes_in(workspace)) == (not torn)
 
 
 def test_a_file_that_is_no_database_is_reported_and_kept(workspace):
