@@ -9,18 +9,29 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_thread = threading.local()
+
+
+def is_worker() -> bool:
+    """Whether this thread is one of a parallel job's, so that the other cores are taken."""
+    return hasattr(_thread, "working")
+
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """Results in order. Jobs are drawn only a few ahead, so memory is flat however many there are."""
     remaining = iter(jobs)
     first = list(islice(remaining, 2))
-    if len(first) < 2:  # Starting joblib would take longer than one word does.
-        yield from map(work, first)
+    if len(first) < 2 or is_worker():  # Starting joblib would take longer than one word does.
+        yield from map(work, chain(first, remaining))
         return
     from joblib import Parallel, delayed
 
+    def marked(job: Job) -> Result:
+        _thread.working = True
+        return work(job)
+
     parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
-    yield from parallel(delayed(work)(job) for job in chain(first, remaining))
+    yield from parallel(delayed(marked)(job) for job in chain(first, remaining))
 
 
 class Allowance:
