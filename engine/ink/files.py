@@ -17,8 +17,11 @@ from engine.ink.read import Document, Source, UnreadableError, load, naming
 from engine.ink.zips import member_name, open_zip, unzip
 
 _CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "icon\r"}
-# Notes and records that lie beside scans. Any other file is read, or reported if it can't be.
-_SIDECARS = (".txt", ".md", ".csv", ".tsv", ".json", ".xml", ".xmp", ".aae", ".log", ".md5", ".xlsx")
+# What lies beside scans: notes, records, and a phone's live photos. Any other file is read or reported.
+_SIDECARS = (
+    *(".txt", ".md", ".rtf", ".doc", ".docx", ".odt", ".csv", ".tsv", ".xlsx"),
+    *(".json", ".xml", ".xmp", ".log", ".md5", ".aae", ".mov", ".mp4"),
+)
 
 
 @dataclass(frozen=True)

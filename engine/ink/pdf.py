@@ -30,13 +30,14 @@ def draw_page(data: bytes, index: int, max_pixels: int) -> Grey:
         page = pdf[index]
         width, height = page.get_size()
         scale = _SCALE
-        for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        pictures = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+        for picture in pictures:
             pixels = math.prod(picture.get_px_size())
             if pixels > max_pixels:
                 raise InktraceError(f"holds a picture of more than {max_pixels / 1e6:.0f} megapixels")
             left, bottom, right, top = picture.get_bounds()
             area = (right - left) * (top - bottom)
-            if area > 0.9 * width * height and pixels > 1e6:
+            if len(pictures) == 1 and area > 0.9 * width * height and pixels > 1e6:
                 # A scan gains nothing from being enlarged, and many claim a page of one point per pixel.
                 scale = min(scale, math.sqrt(pixels / area))
         scale = min(scale, math.sqrt(_MOST_PIXELS / (width * height)))

@@ -215,9 +215,18 @@ def _upright_grey(image: Image.Image) -> Grey:
         image.draft("L", None)  # A JPEG holds luma already: its colour need not be decoded.
     with PIXELS_IN_HAND.taking(image.width * image.height):
         image.load()
+        image = _with_square_pixels(image)
         with suppress(SyntaxError, ValueError, TypeError, struct.error):  # Damaged EXIF spoils no picture.
             ImageOps.exif_transpose(image, in_place=True)
         return to_grey(image)
+
+
+def _with_square_pixels(image: Image.Image) -> Image.Image:
+    """A fax has 204 by 98 dots an inch, and would be read squashed."""
+    across, down = image.info.get("dpi", (0, 0)) if image.format == "TIFF" else (0, 0)
+    if not (down and 1.5 < across / down < 2.5):
+        return image
+    return image.resize((image.width, round(image.height * across / down)))
 
 
 def _from_array(array: Array) -> Image.Image:

@@ -81,6 +81,11 @@ def test_a_photo_is_turned_upright(grey, format, orientation, turns):
 QUALITY = {"JPEG": {"quality": 95}, "WEBP": {"quality": 95}, "PNG": {}, "TIFF": {}}
 
 
+def test_a_fax_is_not_read_squashed(grey):
+    fax = encoded(grey[::2] > 128, "TIFF", compression="group3", dpi=(200, 100))
+    assert difference(decode(fax)[: len(grey)], 255 * (grey > 128)) < 8
+
+
 def test_white_strokes_on_transparent_get_a_dark_ground(grey):
     assert difference(decode(with_alpha(255, 255 - grey)), 255 - grey) < 1
 
