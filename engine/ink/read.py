@@ -223,7 +223,7 @@ def _upright_grey(image: Image.Image) -> Grey:
 
 def _with_square_pixels(image: Image.Image) -> Image.Image:
     """A fax has 204 by 98 dots an inch, and would be read squashed."""
-    across, down = image.info.get("dpi", (0, 0)) if image.format == "TIFF" else (0, 0)
+    across, down = map(float, image.info.get("dpi", (0, 0))) if image.format == "TIFF" else (0, 0)
     if not (down and 1.5 < across / down < 2.5):
         return image
     return image.resize((image.width, round(image.height * across / down)))
