@@ -49,7 +49,8 @@ def map_figure(grouping: Grouping, groups: Sequence[int], places: Array) -> go.F
         middle, top, bottom = np.median(x[members]), y[members].max(), y[members].min()
         figure.add_annotation(x=middle, y=top, yshift=16, text=str(group), showarrow=False)
         clear = all(abs(middle - left) > 0.3 or abs(bottom - low) > 0.1 for left, low in taken)
-        if clear and len(taken) < MOST_PICTURES:
+        covered = (np.abs(x - middle) < 0.16) & (y < bottom) & (y > bottom - 0.12)
+        if clear and not covered.any() and len(taken) < MOST_PICTURES:
             taken.append((middle, bottom))
             picture = data_url(grouping.items[members[0]].thumbnail)
             figure.add_layout_image(
@@ -109,6 +110,17 @@ def tree_figure(grouping: Grouping, groups: Sequence[int], cut: float) -> go.Fig
             plotly_text(label(grouping.items[leaf])) + more for leaf, more in zip(leaves, others, strict=True)
         ],
         hoverinfo="text",
+    )
+    figure.add_annotation(
+        x=0,
+        y=1,
+        xref="paper",
+        yref="paper",
+        yanchor="bottom",
+        xanchor="left",
+        xshift=-16,
+        text="Group",
+        showarrow=False,
     )
     figure.add_vline(cut, line={"color": GREY, "dash": "dot"})
     figure.update_xaxes(range=[-0.7 * reach, reach], tickvals=[0, cut], ticktext=["Alike", "Cut"], side="top")

@@ -15,7 +15,7 @@ from engine.data.synthetic import draw_page
 from engine.ink.clean import on_paper
 from engine.ink.read import Document, load
 from engine.writers.comparison import Comparison, compare_vectors
-from engine.writers.exhibits import inks_of, meaning, word_pairs
+from engine.writers.exhibits import inks_of, meaning, ratio, word_pairs
 from engine.writers.model import default_model
 
 EXAMPLES = {"One hand": (3, 3), "Two hands": (3, 5)}
@@ -53,8 +53,10 @@ def show_result(comparison: Comparison) -> None:
             st.subheader(markdown_text(comparison.statement), anchor=False)
             st.markdown(meaning(comparison))
         with scale:
-            st.metric("log10 likelihood ratio", f"{comparison.log10_lr:+.1f}")
+            favoured = "one writer" if comparison.log10_lr >= 0 else "two writers"
+            st.metric(f"Likelihood ratio, for {favoured}", f"{ratio(comparison):,.8g} ×")
             chart(scale_figure(comparison), "scale")
+            st.caption(f"log10 likelihood ratio: {comparison.log10_lr:+.1f}")
         for caveat in comparison.caveats:
             st.warning(markdown_text(caveat), icon=":material/info:")
 

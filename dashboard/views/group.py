@@ -7,16 +7,15 @@ from itertools import count
 import streamlit as st
 
 from dashboard.figures.grouping import label, map_figure, tree_figure
-from dashboard.parts.gallery import choose_gallery, gallery_title
+from dashboard.parts.gallery import choose_gallery, gallery_title, switch_gallery
 from dashboard.parts.page import chart, empty_state, heading, messages, progress_bar
 from dashboard.parts.pictures import show_strip
+from dashboard.parts.sources import choose_sources
 from dashboard.parts.text import counted, markdown_text
-from dashboard.parts.visit import is_public
-from dashboard.parts.writing import upload_documents
 from engine.arrays import Array
 from engine.data.synthetic import draw_page
 from engine.ink.files import list_files
-from engine.ink.read import Document, load
+from engine.ink.read import load
 from engine.sheets import csv_bytes
 from engine.writers.gallery import Gallery
 from engine.writers.grouping import COLUMNS, Grouping, Item, enrol_group, group_files, hand_map
@@ -25,15 +24,11 @@ from engine.writers.model import default_model
 EXAMPLE_HANDS = (0, 3, 1, 0, 5, 3, 1, 0, 3, 2)
 GROUPS_SHOWN, PAGES_SHOWN = 9, 4
 # How far the slider moves the calibrated cut.
-STRICTNESS = {"Far fewer": 1.3, "Fewer": 1.15, "As calibrated": 1.0, "More": 0.85, "Far more": 0.7}
+STRICTNESS = {"Far fewer": 1.3, "Fewer": 1.15, "Best guess": 1.0, "More": 0.85, "Far more": 0.7}
 
 
 def ask() -> None:
-    uploads = upload_documents("Scans, photos, PDFs or a zip. Each page is taken as one hand.", "group-files")
-    folder = (
-        "" if is_public() else st.text_input("Or a folder on this computer", placeholder="Its path").strip()
-    )
-    sources: list[Document | str] = [*uploads, *([folder] if folder else [])]
+    sources = choose_sources("Scans, PDFs or zips of them. Each page is taken as one hand.", "group-files")
     with st.container(horizontal=True):
         asked = st.button("Group the pages", type="primary", disabled=not sources)
         if st.button("Try synthetic hands", icon=":material/touch_app:"):
@@ -91,6 +86,7 @@ def show_group(number: int, items: Sequence[Item], gallery: Gallery, taken: set[
             with messages():
                 with progress_bar("Enrolling") as progress:
                     enrolled[tuple(items)] = enrol_group(gallery, name, items, progress).writer
+                switch_gallery(gallery.name)
                 st.rerun()
 
 
@@ -116,7 +112,7 @@ def show(grouping: Grouping) -> None:
     chosen = strictness.select_slider(
         "Number of groups",
         list(STRICTNESS),
-        "As calibrated",
+        "Best guess",
         help="Move it if one hand is split, or two are joined.",
     )
     cut = grouping.cut * STRICTNESS[chosen]

@@ -93,10 +93,10 @@ def fullest(inks: Sequence[Ink], count: int) -> list[int]:
 def meaning(comparison: Comparison) -> str:
     """What the ratio says, and what it does not: it is often misread as the odds of one writer."""
     favoured, other = ("one person", "two people")[:: 1 if comparison.log10_lr >= 0 else -1]
-    odds = "about as" if ratio(comparison) < 1.5 else f"about {ratio(comparison):,g} times as"
+    odds = "about as" if ratio(comparison) < 1.5 else f"about {ratio(comparison):,.8g} times as"
     return (
-        f"These findings are {odds} probable if {favoured} wrote the two sides as if {other} did. That is the "
-        "weight of this evidence, not the probability that the writer is the same."
+        f"These findings are {odds} probable if {favoured} wrote the two sides as if {other} did. That is "
+        "the weight of this evidence, not the probability that the writer is the same."
     )
 
 
