@@ -17,7 +17,7 @@ SECTIONS = {
     ),
 }
 
-heading("Ablation", "What each part of the paper's network is worth, measured here and as published.")
+heading("Ablation", "What each part of Kumar and Sundaram's network is worth, here and in their paper.")
 
 for name, (title, explanation) in SECTIONS.items():
     with st.card(title), messages():

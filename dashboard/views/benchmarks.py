@@ -87,7 +87,7 @@ SECTIONS = {
     "Heat maps": heat_maps,
 }
 
-heading("Benchmarks", "How accurate and how fast Inktrace is, and the paper's experiments run again.")
+heading("Benchmarks", "How accurate and fast Inktrace is, and Kumar and Sundaram's experiments run again.")
 section = st.pills(
     "Section", SECTIONS, default=next(iter(SECTIONS)), required=True, label_visibility="collapsed"
 )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.figures.studies import curve_chart
+from dashboard.parts.gallery import gallery_title
 from dashboard.parts.page import chart, empty_state, heading, messages
 from dashboard.parts.paper_model import run_label
 from dashboard.parts.study import csv_download, figures_in
@@ -16,6 +17,7 @@ from engine.training.runs import Order, Run, all_runs, new_run
 from engine.writers.gallery import gallery_names
 
 LIVE = ("running", "stopping")
+PRESET_LABELS = {"reduced": "Reduced", "gpu": "GPU", "paper": "Paper"}
 BADGES = {
     "running": ":blue-badge[Running]",
     "stopping": ":gray-badge[Stopping]",
@@ -26,15 +28,17 @@ BADGES = {
 
 
 def order_form() -> None:
-    sources = {f"Gallery: {name}": Order("gallery", name) for name in gallery_names(workspace())}
-    sources |= {f"Data set: {name}": Order("data", str(locate(name))) for name in available()}
+    sources = {
+        f"Gallery · {gallery_title(name)}": Order("gallery", name) for name in gallery_names(workspace())
+    }
+    sources |= {f"Data set · {name}": Order("data", str(locate(name))) for name in available()}
     if not sources:
         empty_state("group", "Nothing to train on", "Enrol some writers first, or run `inktrace data`.")
         return
     with st.grid(4, min_column_width=190):
         source = sources[st.selectbox("Learn from", sources)]
         variant = st.selectbox("Variant", VARIANTS, list(VARIANTS).index(ATTENTION), format_func=method_label)
-        preset = PRESETS[st.selectbox("Preset", reversed(PRESETS))]
+        preset = PRESETS[st.selectbox("Preset", reversed(PRESETS), format_func=PRESET_LABELS.__getitem__)]
         epochs = st.number_input("Epochs", 1, 1000, preset.two_stream.epochs)
     st.caption(f"{preset.summary}. The run goes on if you close this tab.")
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
@@ -87,7 +91,9 @@ def watch(run: Run, was_live: bool) -> None:
                     st.rerun()
 
 
-heading("Train", "Teach the paper's network a fixed set of writers. The default model needs no training.")
+heading(
+    "Train", "Teach Kumar and Sundaram's network a fixed set of writers. The default model needs no training."
+)
 
 with st.card("New run"), messages():
     order_form()

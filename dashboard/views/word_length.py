@@ -8,7 +8,9 @@ from dashboard.parts.page import chart, heading
 from engine.nets.variants import ATTENTION
 from engine.studies.findings import where
 
-heading("Word length", "How accuracy from a single word grows with its number of letters.")
+heading(
+    "Word length", "How accuracy grows with a word's letters: Kumar and Sundaram's experiment, run again."
+)
 
 with st.card("Accuracy by length (Figure 10)"):
     with st.container(horizontal=True):
