@@ -179,7 +179,7 @@ def misses(result: Convergence) -> go.Figure:
 
 
 def _by_pairs(figure: go.Figure, measure: str) -> go.Figure:
-    ticks = [2, 5, 10, 20, 50, 100, 200]
+    ticks = [2, 5, 10, 20, 50, 100, 200, 500]
     return styled(figure, 330).update_layout(
         xaxis={"type": "log", "title": "N, pairs of each digit", "tickvals": ticks},
         yaxis={"title": measure, "hoverformat": ".4f"},

@@ -21,12 +21,10 @@ def choose_clusters(atlas: Atlas, advice: str) -> int:
     with left.container(gap="xxsmall"):
         st.markdown(advice)
         if (fit := atlas.tree.cophenetic) is not None:
-            st.caption(
-                f"Cophenetic correlation **{fit:.2f}**: how well the tree keeps the matrix. 1 is exactly."
-            )
+            st.caption(f"The tree fits the similarities at **{fit:.2f}** of 1 (cophenetic correlation).")
     count = len(atlas.leaves)
     return right.slider(
-        "Cut into clusters", 1, count, round(0.45 * count), key=f"clusters-{count}", persist_state="page"
+        "Number of groups", 1, count, round(0.45 * count), key=f"clusters-{count}", persist_state="page"
     )
 
 

@@ -4,11 +4,12 @@ The same picture is exported and shown on the page, which finds what was clicked
 """
 
 import base64
+import io
 from collections.abc import Iterator, Sequence
 from html import escape
 
-import cv2
 import numpy as np
+from PIL import Image
 
 from engine.arrays import Array
 from engine.numerals.atlas import Atlas
@@ -17,7 +18,8 @@ from engine.numerals.atlas import Atlas
 CLUSTER_COLOURS = ("#2B83C6", "#D55E00", "#009E73", "#C4609B", "#B98100", "#7B6FD0", "#2A9DB0")
 HEAT = "#1F63C4"
 
-ROW, GLYPH, TREE, HEAT_WIDTH, LETTER, FOOT = 27, 23, 270, 520, 7.0, 54
+# In the picture's own units. LETTER is the usual width of one in a name.
+ROW, GLYPH, TREE, HEAT_WIDTH, LETTER, FOOT = 28, 23, 260, 462, 6.8, 54
 MOST_LETTERS = 22
 
 
@@ -45,7 +47,7 @@ def draw(atlas: Atlas, clusters: int) -> str:
     colours = leaf_colours(atlas, clusters)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-        f'height="{height}" font-family="Source Sans, Helvetica, Arial, sans-serif" font-size="13" '
+        f'height="{height}" font-family="Source Sans, Helvetica, Arial, sans-serif" font-size="14" '
         'fill="currentColor" aria-label="Tree and heat map of the scripts">',
         f'<rect width="{width}" height="{height}" fill="#fff" class="paper"/>',
         *_branches(atlas, middles, colours, clusters, top),
@@ -71,7 +73,7 @@ def _branches(
             continue
         yield f'<path d="M{across(tick)} {top}V{bottom + 4}" stroke="currentColor" opacity=".08"/>'
         yield _note(across(tick), bottom + 18, f"{tick + 0:.2f}", "middle")
-    yield _note(10, bottom + 38, "Similarity at which branches meet")
+    yield _note(10, bottom + 38, "Similarity at which branches meet (root scale)")
     yield _note(10, top - 10, "Support in %: over images / over digits")
     formed = len(middles) - clusters
     if 0 < formed < len(clades):
@@ -95,7 +97,7 @@ def _branches(
         )
         support = "" if clade is clades[-1] else clade.supports
         labelled.append((x, _clear_of(labelled, x, y)))
-        label = f'x="{x + 6}" y="{labelled[-1][1] + 3.5}" font-size="10">{support}</text>'
+        label = f'x="{x + 6}" y="{labelled[-1][1] + 3.5}" font-size="11.5">{support}</text>'
         marks.append(
             f'<g data-clade="{index}" class="node"><text stroke="#fff" stroke-width="3" class="halo" {label}'
             f'<text opacity=".8" {label}<circle cx="{x}" cy="{y}" r="3.5" fill="{colour}"/></g>'
@@ -105,9 +107,9 @@ def _branches(
 
 def _clear_of(labels: Sequence[tuple[float, float]], x: float, y: float) -> float:
     """The height nearest `y` at which a support label covers no other."""
-    near = [other_y for other_x, other_y in labels if abs(other_x - x) < 44]
-    heights = (y + shift for shift in (0, -5, 5, -10, 10, -15, 15))
-    return next((height for height in heights if all(abs(height - other) >= 10 for other in near)), y)
+    near = [other_y for other_x, other_y in labels if abs(other_x - x) < 48]
+    heights = (y + shift for shift in (0, -6, 6, -11, 11, -16, 16))
+    return next((height for height in heights if all(abs(height - other) >= 11 for other in near)), y)
 
 
 def _leaves(
@@ -146,7 +148,7 @@ def _heat_map(
     for column, second in enumerate(middles):
         x = round(left + cell * column, 1)
         yield (
-            f'<text transform="translate({x + cell / 2 + 2:.1f} {top - 6})rotate(-55)" font-size="12" '
+            f'<text transform="translate({x + cell / 2 + 2:.1f} {top - 6})rotate(-55)" font-size="13" '
             f'data-column="{second}">{escape(names[second])}</text>'
         )
         for first, middle in middles.items():
@@ -157,10 +159,11 @@ def _heat_map(
                 continue
             heat = 0.04 + 0.96 * (value - low) / (high - low or 1)
             ink = 'fill="#fff"' if heat > 0.62 else 'opacity=".7"'
+            number = f'<text x="{x + cell / 2 - 0.5:.1f}" y="{middle + 4}" {ink}>{round(100 * value)}</text>'
             yield (
-                f'<g data-cell="{first} {second}"><rect {frame} fill="{HEAT}" fill-opacity="{heat:.2f}"/>'
-                f'<text x="{x + cell / 2 - 0.5:.1f}" y="{middle + 3.5}" font-size="10" text-anchor="middle" '
-                f"{ink}>{round(100 * value)}</text></g>"
+                f'<g data-cell="{first} {second}" font-size="11.5" text-anchor="middle">'
+                f"<title>{escape(names[first])} and {escape(names[second])}: {value:.2f}</title>"
+                f'<rect {frame} fill="{HEAT}" fill-opacity="{heat:.2f}"/>{number if cell >= 20 else ""}</g>'
             )
     bottom = top + ROW * len(middles)
     yield (
@@ -176,12 +179,13 @@ def _heat_map(
 
 def glyph_url(ink: Array) -> str:
     """Ink as a white PNG whose opacity is the ink, for use as a mask."""
-    _, png = cv2.imencode(".png", np.dstack([np.full_like(ink, 255)] * 3 + [ink]))
-    return "data:image/png;base64," + base64.b64encode(png.tobytes()).decode()
+    png = io.BytesIO()
+    Image.fromarray(np.dstack([np.full_like(ink, 255), ink])).save(png, "PNG", compress_level=3)
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
 def _note(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x}" y="{y}" font-size="11" opacity=".7" text-anchor="{anchor}">{text}</text>'
+    return f'<text x="{x}" y="{y}" font-size="12" opacity=".7" text-anchor="{anchor}">{text}</text>'
 
 
 def _short(title: str) -> str:

@@ -13,7 +13,7 @@ from engine.numerals.similarity import leaves_of
 
 T = TypeVar("T")
 
-METHODS: dict[MethodName, str] = {"default": "Inktrace's method", "paper": "The paper's"}
+METHODS: dict[MethodName, str] = {"default": "Inktrace's method", "paper": "Published method"}
 LEVELS: dict[Level, str] = {"language": "Languages", "source": "Sources"}
 LINKAGES: dict[Linkage, str] = {
     "average": "UPGMA",
@@ -22,7 +22,7 @@ LINKAGES: dict[Linkage, str] = {
     "single": "Single",
 }
 # More pairs than the last would not be drawn within half a second.
-PAIRS = (2, 5, 10, 20, 50, 100, 200, 300)
+PAIRS = (2, 5, 10, 20, 50, 100, 200, 500)
 
 
 def choose_settings(added: Sequence[Script]) -> Settings:
@@ -37,10 +37,15 @@ def choose_settings(added: Sequence[Script]) -> Settings:
             )
         with st.popover("Clustering", icon=":material/tune:"):
             linkage = _one_of("Linkage", LINKAGES, labelled=True)
-            sampled = st.toggle("Sample pairs, as the paper does", key="sampled")
+            sampled = st.toggle("Sample pairs, as the published method does", key="sampled")
             st.caption("Otherwise, similarity is the exact mean over all pairs.")
             pairs = st.select_slider("N, pairs of each digit", PAIRS, 100, key="pairs")
             seed = st.number_input("Seed", 0, 1_000_000, key="seed")
+    if method == "paper":
+        st.caption(
+            "As in “Agglomerative Clustering of Handwritten Numerals to Determine Similarity of Different "
+            "Languages”. It keeps each scan's margins and pen, so it groups scanners as well as scripts."
+        )
     return Settings(method, level, scripts, tuple(sorted(digits)), linkage, pairs if sampled else None, seed)
 
 

@@ -37,7 +37,7 @@ def show_methods(atlas: Atlas, explore: Explore) -> None:
     left, right = st.columns(2, gap="large")
     left.markdown("**Left: Inktrace's method**")
     left.caption("Digits are cropped and redrawn with one pen. The network learnt on Omniglot's letters.")
-    right.markdown("**Right: the paper's**")
+    right.markdown("**Right: the published method**")
     right.caption("Digits keep their margins and pen width. Koch's network learnt on Bangla digits.")
     chart(figures.face_to_face(ours, theirs, shared), "methods")
     st.caption(f"The two trees share {len(shared)} of their {len(ours.leaves) - 2} clades.")
@@ -79,7 +79,7 @@ def show_sampling(atlas: Atlas, explore: Explore, pairs: int) -> None:
     sampled = atlas if atlas.sampling else explore(replace(atlas.settings, pairs=pairs))
     assert sampled.sampling
     st.markdown(
-        f"The paper averages N random pairs of each digit. Here N is **{pairs}** and the seed is "
+        f"The published method averages N random pairs of each digit. Here N is **{pairs}** and the seed is "
         f"**{atlas.settings.seed}**: change them, or grow the tree from this estimate, under Clustering."
     )
     left, right = st.columns(2, gap="large")
