@@ -48,7 +48,8 @@ def offer_examples(name: str) -> tuple[Example, ...]:
             "Try the demo's samples", icon=":material/touch_app:", on_click=switch_gallery, args=[demos()[0]]
         )
         return ()
-    demo = load_demo(name)
+    with st.spinner("Reading the data set"):
+        demo = load_demo(name)
     st.caption(f"**Or click a sample.** {markdown_text(demo.about)}")
     if example := show_examples(demo.examples):
         st.session_state["question"] = example

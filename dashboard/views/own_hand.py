@@ -27,8 +27,9 @@ def join(gallery: Gallery, way: str, written: int) -> None:
         st.markdown(f"Write **{' '.join(rest)}** on plain paper, well apart, and photograph it.")
     action = "Next word" if len(rest) > 1 else "Join the gallery"
     if document := bring_writing(way, f"join-{attempt}-{written}", action, rest[0]):
-        gallery.enrol(YOU, document)
-        st.rerun()
+        if gallery.enrol(YOU, document).added:
+            st.rerun()
+        st.info("You have given that one already. Bring another word.", icon=":material/info:")
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Reading the hand")

@@ -122,10 +122,12 @@ def _synthetic_demo() -> Demo:
 
 
 def _real_demo(source: str) -> Demo:
-    from engine.data.catalogue import read_samples
+    from engine.data.catalogue import locate, read_samples
+    from engine.data.layouts import read_layout
     from engine.training.corpus import HELD_OUT, writer_roles
 
-    samples = read_samples(source)
+    # `read_samples` would decode all of a folder's pictures to check them, and the demo needs few.
+    samples = read_layout(path) if (path := locate(source)).is_dir() else read_samples(source)
     roles = writer_roles(samples, 0, HELD_OUT.get(source, 0))
     unseen = [sample for sample in samples if roles[sample.writer] == "test"]
     hands: dict[str, list[Sample]] = defaultdict(list)

@@ -24,11 +24,13 @@ def test_the_wheel_has_its_theme_and_models_and_writes_nothing_beside_its_code(c
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
     installed = set(site.rglob("*"))
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    settings = {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "", "ORT_DISABLE_TELEMETRY": ""}
+    settings |= {name: str(elsewhere) for name in ("HOME", "TMPDIR", "XDG_CACHE_HOME")}
 
     with (
-        running_dashboard(
-            tmp_path, environment={"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": ""}
-        ) as dashboard,
+        running_dashboard(tmp_path, environment=settings) as dashboard,
         visit(chromium, dashboard.url) as page,
     ):
         page.goto("/")
@@ -40,3 +42,5 @@ def test_the_wheel_has_its_theme_and_models_and_writes_nothing_beside_its_code(c
     # Python's bytecode shows that it was this copy that ran.
     assert site / "dashboard" / "__pycache__" in written
     assert [path for path in written if "__pycache__" not in path.parts] == []
+    # Libraries that send statistics, as ONNX Runtime does unless told not to, keep their identifiers here.
+    assert list(elsewhere.iterdir()) == []
