@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.parts.atlas import adding, views
 from dashboard.parts.atlas.controls import choose_settings
 from dashboard.parts.atlas.tree import show_tree
-from dashboard.parts.page import heading
+from dashboard.parts.page import ASSETS, heading
 from dashboard.parts.text import markdown_text
 from dashboard.parts.visit import workspace
 from engine.numerals.added import kept
@@ -17,18 +17,24 @@ VIEWS = ("Tree", "Map", "Two methods", "Families", "Sampling", "Add a script")
 
 
 def choose_clusters(atlas: Atlas, advice: str) -> int:
-    left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
+    left, right = st.columns([3, 1], vertical_alignment="center")
     with left.container(gap="xxsmall"):
         st.markdown(advice)
         if (fit := atlas.tree.cophenetic) is not None:
             st.caption(f"The tree fits the similarities at **{fit:.2f}** of 1 (cophenetic correlation).")
     count = len(atlas.leaves)
     return right.slider(
-        "Number of groups", 1, count, round(0.45 * count), key=f"clusters-{count}", persist_state="page"
+        "Number of groups",
+        1,
+        count,
+        max(2, round(0.45 * count)),
+        key=f"clusters-{count}",
+        persist_state="page",
     )
 
 
 heading("Numeral atlas", "The world's handwritten digits, grouped by how alike they look.")
+st.html(ASSETS / "atlas.css")
 
 scripts = kept(workspace())
 names = {script.source.id for script in scripts}

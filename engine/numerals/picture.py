@@ -38,11 +38,12 @@ def draw(atlas: Atlas, clusters: int) -> str:
     count = len(atlas.leaves)
     names = [_short(leaf.title) for leaf in atlas.leaves]
     reach = LETTER * max(sum(1 + (ord(letter) > 0x2E7F) for letter in name) for name in names)
-    glyphs_left = TREE + 14 + reach
+    glyphs_left = TREE + 20 + reach
     heat_left = glyphs_left + GLYPH * len(atlas.settings.digits) + 12
     cell = min(max(HEAT_WIDTH / count, 16), 56)
+    overhang = max(0.3 * reach, 0.6 * LETTER * len(names[atlas.tree.order[-1]]))
     top = round(0.8 * reach) + 18
-    width, height = round(heat_left + max(cell * count, 190) + 0.3 * reach), top + ROW * count + FOOT
+    width, height = round(heat_left + max(cell * count, 190) + overhang), top + ROW * count + FOOT
     middles = {leaf: top + ROW * (row + 0.5) for row, leaf in enumerate(atlas.tree.order)}
     colours = leaf_colours(atlas, clusters)
     parts = [

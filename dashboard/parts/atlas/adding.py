@@ -56,7 +56,7 @@ def _landing(name: str, atlas: Atlas | None) -> str:
 def show_form(scripts: list[Script]) -> bool:
     """True once a script has been added."""
     form = f"atlas-form-{st.session_state.setdefault('atlas-forms', 0)}"
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([2, 3], gap="medium")
     name = left.text_input("Name of the script", "My script", max_chars=added.MAX_NAME, key=f"{form}-name")
     ways = ["Draw", "Upload files", "Upload a folder"]
     way = left.segmented_control("Its digits", ways, default=ways[0], required=True, key="atlas-way")
@@ -93,8 +93,8 @@ def _drawings(form: str) -> list[Document]:
     # Each drawing gets a clean pad, and moves on to the next digit.
     turn = st.session_state.setdefault(f"{form}-turn", 0)
     following = (int(drawn[-1].name[0]) + 1) % len(DIGITS) if drawn else 0
-    digit = st.segmented_control(
-        "Digit to draw", DIGITS, default=following, required=True, key=f"{form}-digit-{turn}"
+    digit = st.pills(
+        "Digit to draw", DIGITS, default=following, required=True, wrap=True, key=f"{form}-digit-{turn}"
     )
     with st.container(width=420):
         png = drawing_pad(f"{form}-pad-{turn}", f"Save this {digit}", f"Draw the script's {digit}", 1.4)

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dashboard.parts.component import component
-from dashboard.parts.page import ASSETS
 from dashboard.parts.text import counted, markdown_text
 from engine.numerals.atlas import Atlas, listed
 from engine.numerals.insight import explain
 from engine.numerals.picture import draw, glyph_url
+from engine.numerals.similarity import Leaf
+from engine.numerals.tree import Clade
 
 
 @st.fragment
@@ -33,50 +33,49 @@ def show_tree(atlas: Atlas, clusters: int) -> None:
             )
 
 
-@st.dialog("A closer look", width="large")
-def _why(atlas: Atlas, clicked: dict[str, Any]) -> None:
+def _why(atlas: Atlas, clicked: dict[str, str]) -> None:
+    """Open a dialog that sets two leaves, or the two sides of a clade, against each other."""
     if "clade" in clicked:
         clade = atlas.tree.clades[int(clicked["clade"])]
-        _compare(atlas, *map(atlas.tree.leaves_under, clade.children))
-        if clade is not atlas.tree.clades[-1]:
-            st.caption(
-                f"These form a branch in {clade.image_support:.0%} of the trees grown from resampled images, "
-                f"and in {clade.digit_support:.0%} of those grown from resampled digits. The first says "
-                "whether more handwriting would change it; the second, whether it rests on a few digits."
-            )
+        first, second = map(atlas.tree.leaves_under, clade.children)
+        note = "" if clade is atlas.tree.clades[-1] else _support_note(clade)
     elif "cell" in clicked:
-        first, second = map(int, clicked["cell"].split())
-        _compare(atlas, [first], [second])
-        if atlas.sampling:
-            st.caption(
-                f"Sampled, with a standard error of {atlas.sampling.error[first, second]:.3f}. "
-                f"The exact mean is {atlas.sampling.exact[first, second]:.3f}."
-            )
+        row, column = map(int, clicked["cell"].split())
+        first, second, note = (row,), (column,), _sampling_note(atlas, row, column)
     else:
-        _describe(atlas, int(clicked["leaf"]))
+        leaf = int(clicked["leaf"])
+        first, second, note = (leaf,), (*atlas.nearest(leaf), leaf)[:1], _origin_note(atlas.leaves[leaf])
+    title = markdown_text(f"{_side(atlas, first)} · {_side(atlas, second)}")
+    st.dialog(title, width="large")(_compare)(atlas, first, second, note)
 
 
-def _describe(atlas: Atlas, index: int) -> None:
-    leaf = atlas.leaves[index]
-    for nearest in atlas.nearest(index)[:1]:
-        _compare(atlas, [index], [nearest])
-    credits = "; ".join(f"{source.id} ({source.publisher})" for source in leaf.sources)
-    origin = "added by you" if leaf.added else f"from {credits}"
-    st.caption(
-        markdown_text(
-            f"{leaf.title}, beside its nearest script: {counted(leaf.counts.sum(), 'image')}, {origin}."
-        )
+def _side(atlas: Atlas, leaves: Sequence[int]) -> str:
+    titles = [atlas.leaves[leaf].title for leaf in leaves]
+    return listed(titles if len(titles) <= 2 else [titles[0], f"{len(titles) - 1} more"])
+
+
+def _support_note(clade: Clade) -> str:
+    return (
+        f"These form a branch in {clade.image_support:.0%} of the trees grown from resampled images, and in "
+        f"{clade.digit_support:.0%} of those grown from resampled digits. The first says whether more "
+        "handwriting would change it; the second, whether it rests on a few digits."
     )
 
 
-def _compare(atlas: Atlas, first: Sequence[int], second: Sequence[int]) -> None:
-    sides = [
-        atlas.leaves[side[0]].title + (f" and {len(side) - 1} more" if len(side) > 2 else "")
-        if len(side) != 2
-        else listed(atlas.leaves[leaf].title for leaf in side)
-        for side in (first, second)
-    ]
-    st.subheader(markdown_text(" · ".join(sides)), anchor=False)
+def _sampling_note(atlas: Atlas, row: int, column: int) -> str:
+    if atlas.sampling is None:
+        return "Each glyph is the mean of several like hands."
+    error, exact = atlas.sampling.error[row, column], atlas.sampling.exact[row, column]
+    return f"Sampled, with a standard error of {error:.3f}. The exact mean is {exact:.3f}."
+
+
+def _origin_note(leaf: Leaf) -> str:
+    sources = "; ".join(f"{source.id} ({source.publisher})" for source in leaf.sources)
+    origin = "added by you" if leaf.added else f"from {sources}"
+    return f"{leaf.title}, beside its nearest script: {counted(leaf.counts.sum(), 'image')}, {origin}."
+
+
+def _compare(atlas: Atlas, first: Sequence[int], second: Sequence[int], note: str) -> None:
     likeness = explain(atlas, first, second)
     if not likeness.by_digit:
         st.markdown("They have no digit in common.")
@@ -85,8 +84,8 @@ def _compare(atlas: Atlas, first: Sequence[int], second: Sequence[int]) -> None:
     extremes = f" The most alike digit is **{most}**, and the least alike is **{least}**." * (most != least)
     digits = counted(len(likeness.by_digit), "digit")
     st.markdown(f"Similarity **{likeness.similarity:.2f}**, over {digits}.{extremes}")
-    st.html(ASSETS / "glyphs.css")
     st.html(_glyph_table(atlas, first, second, likeness.by_digit, {most: "most", least: "least"}))
+    st.caption(markdown_text(note))
 
 
 def _glyph_table(

@@ -34,12 +34,13 @@ def show_methods(atlas: Atlas, explore: Explore) -> None:
         explore(replace(atlas.settings, method=name, scripts=shipped)) for name in ("default", "paper")
     )
     shared = shared_clades(ours, theirs)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2)
     left.markdown("**Left: Inktrace's method**")
     left.caption("Digits are cropped and redrawn with one pen. The network learnt on Omniglot's letters.")
     right.markdown("**Right: the published method**")
     right.caption("Digits keep their margins and pen width. Koch's network learnt on Bangla digits.")
-    chart(figures.face_to_face(ours, theirs, shared), "methods")
+    with st.container(key="face-to-face"):
+        chart(figures.face_to_face(ours, theirs, shared), "methods")
     st.caption(f"The two trees share {len(shared)} of their {len(ours.leaves) - 2} clades.")
     with st.card("Training Koch's network", icon=":material/model_training:"):
         chart(figures.loss_curves(paper_method().curves), "losses")
@@ -52,7 +53,7 @@ def show_families(atlas: Atlas) -> None:
         "recur by chance: a ring is zero nearly everywhere.",
         icon=":material/info:",
     )
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns([3, 2], gap="medium")
     if result := agreement(atlas):
         first, second, third = left.columns(3)
         first.metric("Within a family", f"{result.within:.2f}", help="Mean similarity of different scripts.")
@@ -82,7 +83,7 @@ def show_sampling(atlas: Atlas, explore: Explore, pairs: int) -> None:
         f"The published method averages N random pairs of each digit. Here N is **{pairs}** and the seed is "
         f"**{atlas.settings.seed}**: change them, or grow the tree from this estimate, under Clustering."
     )
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2)
     with left.container(horizontal=True):
         first = _leaf(atlas, "One cell: this script", list(atlas.tree.order))
         second = _leaf(atlas, "against", atlas.nearest(first))
@@ -91,7 +92,7 @@ def show_sampling(atlas: Atlas, explore: Explore, pairs: int) -> None:
         st.metric("Sampled", f"{result.estimate[-1]:.3f}")
         st.metric("Standard error", f"{result.error[-1]:.3f}")
         st.metric("Exact mean", f"{exact:.3f}")
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2)
     with left, st.card("This cell"):
         chart(figures.settling(result, exact), "settling")
     with right, st.card("All cells"):
