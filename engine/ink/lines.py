@@ -31,7 +31,7 @@ def find_lines(mask: Array) -> list[Line]:
     letter[0] = False
     # Dust and what is left of ruling are dots and dashes. Writing has at least one stroke that turns.
     if not (
-        letter & (np.minimum(width, height) >= max(5, 1.6 * stroke)) & (area < 0.75 * width * height)
+        letter & (np.minimum(width, height) >= max(5, 1.4 * stroke)) & (area < 0.9 * width * height)
     ).any():
         return []
     # The square root keeps both a crowd of dots and one large drawing from deciding.

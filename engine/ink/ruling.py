@@ -45,8 +45,8 @@ def _rules(mask: Array, run: tuple[int, int], stroke: float) -> Array | None:
         for contour in contours
         if cv2.contourArea(contour) < (3 * stroke + 2) * (length := cv2.boundingRect(contour)[3 - along])
     ]
-    # A close-up shows rules shorter than LENGTH, but they run from edge to edge of a roomy picture.
-    roomy = mask.shape[1 - along] > 25 * stroke
+    # A close-up shows rules shorter than LENGTH. They run from edge to edge, further than the writing does.
+    roomy = mask.shape[1 - along] > 25 * stroke or (mask > straight).any(axis=1 - along).mean() < 0.75
     enough = min(LENGTH * stroke, 0.98 * mask.shape[along]) if roomy else LENGTH * stroke
     rules = [contour for length, contour in thin if length >= enough]
     if not rules:

@@ -20,7 +20,7 @@ DARKEST_WHITE = 150
 
 def flat_sheet(grey: Grey) -> Grey:
     """The sheet in a picture of either polarity, seen square on, with its paper made white."""
-    grey = _shrunk(grey, int(np.ceil(np.sqrt(grey.size / WORKING_PIXELS))))
+    grey = within(grey, WORKING_PIXELS)
     small = _shrunk(grey, round(max(grey.shape) / THUMBNAIL))
     reach = int(np.clip(min(small.shape) / 2, 9, REACH)) | 1
     if _ink_is_light(small, reach):
@@ -31,6 +31,11 @@ def flat_sheet(grey: Grey) -> Grey:
     flat: Array = cv2.divide(np.maximum(grey, 1), np.maximum(light, 1), scale=255)
     outline = _outline(small, paper)
     return flat if outline is None else _cut_out(flat, outline, small.shape)
+
+
+def within(grey: Grey, pixels: int) -> Grey:
+    """The picture, reduced if it has more pixels than this."""
+    return _shrunk(grey, int(np.ceil(np.sqrt(grey.size / pixels))))
 
 
 def _shrunk(grey: Grey, factor: int) -> Grey:

@@ -34,6 +34,7 @@ def _darkness(flat: Grey) -> tuple[Array, int, int]:
 def stroke_width(mask: Array) -> float:
     """Twice the area over the perimeter. By Crofton's formula, that is pi/2 per run in a row or column."""
     runs = np.count_nonzero(mask[1:] > mask[:-1]) + np.count_nonzero(mask[:, 1:] > mask[:, :-1])
+    runs += np.count_nonzero(mask[0]) + np.count_nonzero(mask[:, 0])
     return max(1.0, float(4 / np.pi * np.count_nonzero(mask) / max(int(runs), 1)))
 
 

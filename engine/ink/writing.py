@@ -12,9 +12,9 @@ from engine.errors import InktraceError
 from engine.ink.clean import lift_ink
 from engine.ink.layout import Layout, cut_out, lay_out
 from engine.ink.ruling import without_ruling
-from engine.ink.sheet import flat_sheet
+from engine.ink.sheet import flat_sheet, within
 from engine.ink.spaces import SHORT_TRAIL, is_one_word
-from engine.ink.strokes import direction, stroke_mask, trail, turned
+from engine.ink.strokes import direction, stroke_mask, stroke_width, trail, turned
 from engine.ink.upright import is_upside_down
 
 Box = tuple[int, int, int, int]
@@ -23,7 +23,7 @@ Box = tuple[int, int, int, int]
 Kind = Literal["word", "line", "page"]
 
 CROP_PIXELS = 300_000
-"""A picture up to this size may be a neatly cut word, which needs none of the work that a page does."""
+"""Room for any neatly cut word, which needs none of the work that a page does."""
 
 MOST_TRAIL = 3000 * SHORT_TRAIL
 """More pen trail than this is a texture or a photograph of something else. It bounds time and memory."""
@@ -62,10 +62,10 @@ def find_writing(grey: Grey) -> Writing:
     height, width = grey.shape
     if min(height, width) < SMALLEST:
         raise InktraceError(f"the picture is too small to hold writing: {width} × {height} pixels")
-    if grey.size <= CROP_PIXELS:
-        with suppress(InktraceError):  # Shadow or a desk may hide ink that the longer way finds.
-            if _is_clean_word(ink := lift_ink(grey)):
-                return Writing(grey, (Word((0, 0, width, height), 0, ink),), "word")
+    with suppress(InktraceError):  # Shadow or a desk may hide ink that the longer way finds.
+        crop = within(grey, CROP_PIXELS)
+        if _is_clean_word(ink := lift_ink(crop)) and (crop is grey or _is_close_up(ink, crop)):
+            return Writing(grey, (Word((0, 0, width, height), 0, ink),), "word")
 
     layout = _straightened(without_ruling(flat_sheet(grey)))
     words = []
@@ -81,10 +81,16 @@ def find_writing(grey: Grey) -> Writing:
 
 
 def _is_clean_word(ink: Ink) -> bool:
-    """One word, with no ruling or far speck lifted along with it."""
+    """One word, with no ruling, shadow or far speck lifted along with it."""
     mask = (ink > 96).view(np.uint8)
     ruled = ink.shape[1] > 60 and ink[:, 2:-2].min(axis=1).any()
-    return bool(not ruled and mask.any(axis=1).mean() > 0.7 and is_one_word(mask))
+    shadowed = np.count_nonzero(ink) > 3 * np.count_nonzero(mask)
+    return bool(not (ruled or shadowed) and mask.any(axis=1).mean() > 0.7 and is_one_word(mask))
+
+
+def _is_close_up(ink: Ink, crop: Grey) -> bool:
+    """Strokes so thick lose nothing by being reduced, and on the longer way they would pass for shadow."""
+    return ink.size > crop.size / 3 and stroke_width((ink > 96).view(np.uint8)) > 6
 
 
 def _straightened(sheet: Grey) -> Layout:

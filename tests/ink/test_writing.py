@@ -171,3 +171,18 @@ def test_real_copies_of_a_page_give_its_words(shared, name):
 def test_a_large_picture_of_noise_is_refused():
     with pytest.raises(InktraceError, match="more marks"):
         find_writing(np.random.default_rng(0).integers(0, 256, (2000, 2000), np.uint8))
+
+
+@pytest.mark.parametrize("negative", [False, True])
+def test_a_close_up_that_fills_a_large_picture_is_one_word(negative):
+    word = draw_word(1, "two", 0)[16:-16, 16:-16]
+    close_up = scenes.scaled(word, 20)
+    found = find_writing(~close_up if negative else close_up)
+    assert likeness(found.words[0].ink, lift_ink(word)) > 0.95
+
+
+def test_a_rule_through_a_small_crop_is_dropped():
+    word = draw_word(1, "two", 0)
+    crop = np.pad(word, ((0, 0), (40, 40)), constant_values=250)
+    crop[-22:-19] = np.minimum(crop[-22:-19], 120)
+    assert find_writing(crop).words[0].ink.shape[1] == pytest.approx(lift_ink(word).shape[1], abs=4)
