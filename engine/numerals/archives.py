@@ -5,12 +5,13 @@ import io
 import math
 import zipfile
 import zlib
+from contextlib import suppress
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.errors import InktraceError
-from engine.ink.read import MAX_BYTES, Document, check_size
+from engine.ink.read import Document, check_size
 
 # The third byte of an idx file gives the type, from LeCun's page on MNIST.
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -33,14 +34,21 @@ def read_idx(document: Document) -> Array:
         raise InktraceError("the idx file is damaged or cut short") from error
 
 
+def check_unpacked_size(data: bytes) -> None:
+    """For the formats that are zips inside. One that is damaged is left for its own reader to name."""
+    with (
+        suppress(zipfile.BadZipFile, ValueError, NotImplementedError),
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+    ):
+        check_size(sum(member.file_size for member in archive.infolist()))
+
+
 def read_npz(document: Document) -> list[tuple[Array, Array]]:
     """Each array of images with its labels: `images` and `labels`, or `x_train`, `y_train` and so on."""
+    check_unpacked_size(document.data)
     try:
-        with zipfile.ZipFile(io.BytesIO(document.data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InktraceError(f"the arrays take more than the limit of {MAX_BYTES / 1e6:.0f} MB")
         arrays = dict(np.load(io.BytesIO(document.data), allow_pickle=False))
-    except (zipfile.BadZipFile, OSError, EOFError, ValueError, MemoryError, zlib.error) as error:
+    except Exception as error:  # The zip, its compression and NumPy's header each fail in their own ways.
         raise InktraceError("the .npz is damaged, or holds Python objects and not plain arrays") from error
     arrays = {name: array for name, array in arrays.items() if isinstance(array, np.ndarray) and array.ndim}
     return pair_up(arrays)

@@ -15,6 +15,7 @@ from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.files import natural_order
 from engine.ink.read import Document
+from engine.numerals.archives import check_unpacked_size
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 # 8 x 8, the smallest digits in use. A row with far fewer cells is a title or a note.
@@ -48,11 +49,13 @@ def read_table(document: Document) -> tuple[Array, Array]:
 
 
 def _text_rows(data: bytes) -> Iterator[Row]:
-    text = data.decode(json.detect_encoding(data), "replace")
-    start = text[:200_000]
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace")
+    start = text.read(200_000)
+    text.seek(0)
     # Commas come last: beside another separator they are decimal commas.
     separator = next((mark for mark in ";\t|, " if _most_in_a_line(start, mark) >= FEWEST_PIXELS), ",")
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    _check_cells(data.count(separator.encode()) + data.count(b"\n"))
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -67,6 +70,7 @@ def _most_in_a_line(text: str, mark: str) -> int:
 def _workbook_rows(data: bytes) -> Iterator[Row]:
     import openpyxl
 
+    check_unpacked_size(data)
     try:
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -75,12 +79,16 @@ def _workbook_rows(data: bytes) -> Iterator[Row]:
         raise InktraceError("the workbook is damaged, or needs a password") from error
 
 
+def _check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InktraceError(f"the table has more than {MAX_CELLS:,} cells; keep fewer rows")
+
+
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows of the table itself, without titles, notes and empty rows."""
     seen = 0
     for line, cells in rows:
-        if (seen := seen + len(cells) + 1) > MAX_CELLS:
-            raise InktraceError(f"the table has more than {MAX_CELLS:,} cells; keep fewer rows")
+        _check_cells(seen := seen + len(cells))
         if len(cells) - cells.count("") >= FEWEST_PIXELS // 2:
             yield line, cells
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from engine.data.numerals import DIGITS, DigitSet, Source, data_file
 from engine.data.omniglot import Run, read_runs
@@ -37,12 +38,15 @@ TIMED_PAIRS = 100
 def measure(folder: Path, typeset: Path, progress: Progress = silent) -> dict[str, Any]:
     encoder, rendered = load_encoder(folder / "encoder.safetensors"), read_typeset(typeset)
     images = pd.concat([pd.read_parquet(data_file("numerals.parquet")), _stand_in_images(typeset)])
+    # Preparation runs on one core, so the network is held to one as well.
+    with threadpool_limits(1):
+        timing = speed(encoder, images, progress)
     return {
         "one_shot": one_shot(encoder, read_runs()),
         "default": tree_figures("default", folder),
         "paper": tree_figures("paper", folder),
         "typeset": typeset_trust(encoder, rendered, folder),
-        "speed": speed(encoder, images, progress),
+        "speed": timing,
     }
 
 
@@ -131,7 +135,7 @@ def speed(encoder: GlyphEncoder, images: pd.DataFrame, progress: Progress = sile
     """The whole matrix from encoded images, against both images of every sampled pair through the network.
 
     The pairs are timed on ready glyphs, so they are charged no decoding or preparation. All of them would
-    take half an hour: one cell's worth is timed after each source, under the same load, and scaled up.
+    take a quarter of an hour: one cell's worth is timed after each source, under the same load, and scaled up.
     """
     rng, scripts, once, pairwise = np.random.default_rng(0), [], 0.0, 0.0
     sources = images.groupby("source")

@@ -188,6 +188,11 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(document, data):
         assert document.name in str(error)
 
 
+def test_a_table_past_the_limit_is_refused_unread():
+    with pytest.raises(InktraceError, match="more than 60,000,000 cells"):
+        read_digits([Document("set.csv", (b"," * 1000 + b"\n") * 60_000)])
+
+
 def test_a_large_set_is_thinned_evenly_with_a_notice():
     count = 4 * MAX_PER_DIGIT
     images = np.linspace(0, 255, count)[:, None, None] * np.ones((8, 8))
