@@ -1,9 +1,11 @@
 """Work spread over every core. Threads suffice: OpenCV, Pillow and ONNX Runtime all release the GIL."""
 
+import atexit
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, islice
+from contextlib import contextmanager, suppress
+from itertools import chain, islice, takewhile
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -26,12 +28,29 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
         return
     from joblib import Parallel, delayed
 
-    def marked(job: Job) -> Result:
-        _thread.working = True
-        return work(job)
+    running, stopped = Allowance(sys.maxsize), threading.Event()
 
-    parallel = Parallel(n_jobs=-1, backend="threading", return_as="generator")
-    yield from parallel(delayed(marked)(job) for job in chain(first, remaining))
+    def marked(job: Job) -> Result | None:
+        _thread.working = True
+        with running.taking(1):
+            return None if stopped.is_set() else work(job)
+
+    def stop() -> None:
+        """After an error or Ctrl+C, joblib abandons its threads, and Python aborts if it exits under one."""
+        stopped.set()
+        with running.taking(sys.maxsize):
+            atexit.unregister(stop)
+
+    atexit.register(stop)
+    wanted = takewhile(lambda _: not stopped.is_set(), chain(first, remaining))
+    results = Parallel(n_jobs=-1, backend="threading", return_as="generator")(map(delayed(marked), wanted))
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close `results`, and joblib warns of that)
+            yield result
+    finally:
+        stop()
+        with suppress(Exception):
+            list(results)
 
 
 class Allowance:

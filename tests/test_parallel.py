@@ -2,6 +2,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
+import pytest
 
 from engine.parallel import Allowance, in_parallel
 
@@ -24,6 +25,20 @@ def test_jobs_are_drawn_only_a_few_ahead_of_the_work():
         return len(drawn) - len(finished)
 
     assert max(in_parallel(work, jobs())) <= 4 * joblib.cpu_count()
+
+
+def test_an_error_leaves_no_work_running():
+    running = set()
+
+    def work(job):
+        running.add(job)
+        time.sleep(0.1 if job else 0.02)
+        running.remove(job)
+        return 1 / job
+
+    with pytest.raises(ZeroDivisionError):
+        list(in_parallel(work, range(9)))
+    assert not running
 
 
 def test_an_allowance_is_passed_only_by_a_job_that_runs_alone():

@@ -1,10 +1,8 @@
 """Batch: attribute a whole folder or zip, page by page."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import streamlit as st
 
@@ -12,11 +10,9 @@ from dashboard.parts.answer import VERDICTS
 from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
 from dashboard.parts.page import empty_state, progress_bar
 from dashboard.parts.past import answer_cells, answer_table, show_past
+from dashboard.parts.sources import choose_sources
 from dashboard.parts.text import counted, markdown_text
-from dashboard.parts.visit import is_public
-from dashboard.parts.writing import upload_documents
 from engine.ink.files import File, list_files
-from engine.ink.read import Source
 from engine.sheets import csv_bytes
 from engine.writers.batch import COLUMNS, Row, identify_files
 from engine.writers.demo import load_demo
@@ -24,7 +20,6 @@ from engine.writers.enrolment import storable
 from engine.writers.gallery import Gallery
 
 OUTCOMES = {**VERDICTS, "error": "Not read"}
-UPLOAD, FOLDER = ":material/upload: Upload", ":material/folder_open: Folder on this machine"
 
 
 @dataclass
@@ -46,22 +41,9 @@ class Batch:
 
 def ask(gallery: Gallery) -> list[File] | None:
     """The files to identify, on the run in which the user says go."""
-    sources: Sequence[Source]
-    way = UPLOAD
-    if not is_public():
-        way = st.segmented_control(
-            "Source", [UPLOAD, FOLDER], default=UPLOAD, required=True, label_visibility="collapsed"
-        )
-    if way == UPLOAD:
-        sources = upload_documents("Scans, PDFs or zips of them", "batch-files")
-    else:
-        typed = st.text_input("Folder or zip", placeholder="~/Scans/letters").strip().strip("\"'")
-        sources = [Path(typed).expanduser()] if typed else []
+    sources = choose_sources("Scans, PDFs or zips of them", "batch-files")
     with st.container(horizontal=True):
-        if st.button("Identify all", type="primary", icon=":material/play_arrow:"):
-            if sources:
-                return list_files(sources)
-            st.toast("Add some files first.", icon=":material/upload:")
+        asked = st.button("Identify all", type="primary", icon=":material/play_arrow:")
         st.button(
             "Try it on the demo's samples",
             icon=":material/touch_app:",
@@ -70,7 +52,9 @@ def ask(gallery: Gallery) -> list[File] | None:
         )
     if st.session_state.pop("batch-demo", False):
         return list_files([example.document for example in load_demo(gallery.name).examples])
-    return None
+    if asked and not sources:
+        st.toast("Add some files first.", icon=":material/upload:")
+    return list_files(sources) if asked else None
 
 
 def try_demo(current: str) -> None:

@@ -41,7 +41,6 @@ def test_each_page_has_a_row_and_a_bad_file_stops_nothing(gallery):
     assert steps[-1] == (5, 5)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_rerun_picks_up_where_it_stopped(gallery, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "_SPELL_SECONDS", 0)
     folder = saved(tmp_path / "scans", [word(0, number) for number in range(4, 10)])
