@@ -4,8 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import BLUE, GREY, ORANGE, styled
-from engine.writers.comparison import Comparison
-from engine.writers.exhibits import score_histograms
+from engine.writers.comparison import Comparison, score_histograms
 
 
 def scale_figure(comparison: Comparison) -> go.Figure:

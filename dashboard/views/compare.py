@@ -14,9 +14,10 @@ from dashboard.parts.writing import upload_documents
 from engine.data.synthetic import draw_page
 from engine.ink.clean import on_paper
 from engine.ink.read import Document, load
-from engine.writers.comparison import Comparison, compare_vectors
-from engine.writers.exhibits import inks_of, meaning, ratio, word_pairs
+from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
+from engine.writers.exhibits import inks_of, word_pairs
 from engine.writers.model import default_model
+from engine.writers.rates import comparison_rates
 
 EXAMPLES = {"One hand": (3, 3), "Two hands": (3, 5)}
 
@@ -66,8 +67,8 @@ def show_rates(comparison: Comparison) -> None:
     with st.card("How often it errs", icon=":material/query_stats:", caption=about):
         chart(scores_figure(comparison), "scores")
         rates = st.grid(2, min_column_width=200)
-        rates.metric("Different writers taken for one", f"{comparison.false_support:.2%}")
-        rates.metric("One writer taken for two", f"{comparison.false_rejection:.2%}")
+        for name, rate in comparison_rates(comparison).items():
+            rates.markdown(f"{name}  \n**{rate}**")
         st.caption(f"Measured at this strength of evidence. {markdown_text(comparison.population)}")
 
 

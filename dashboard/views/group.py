@@ -23,8 +23,8 @@ from engine.writers.model import default_model
 
 EXAMPLE_HANDS = (0, 3, 1, 0, 5, 3, 1, 0, 3, 2)
 GROUPS_SHOWN, PAGES_SHOWN = 9, 4
-# How far the slider moves the calibrated cut.
-STRICTNESS = {"Far fewer": 1.3, "Fewer": 1.15, "Best guess": 1.0, "More": 0.85, "Far more": 0.7}
+# How far the slider moves the cut, in powers of ten of the likelihood ratio.
+STRICTNESS = {"Far fewer": 2, "Fewer": 1, "Best guess": 0, "More": -1, "Far more": -2}
 
 
 def ask() -> None:
@@ -115,7 +115,7 @@ def show(grouping: Grouping) -> None:
         "Best guess",
         help="Move it if one hand is split, or two are joined.",
     )
-    cut = grouping.cut * STRICTNESS[chosen]
+    cut = grouping.cut + STRICTNESS[chosen]
     groups = grouping.groups(cut)
     with found, st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(

@@ -17,9 +17,10 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Weigh one writer against two, as a likelihood ratio."""
-    from engine.writers.comparison import compare_vectors
+    from engine.writers.comparison import compare_vectors, meaning
     from engine.writers.exhibits import examine, inks_of
     from engine.writers.model import default_model
+    from engine.writers.rates import comparison_rates
 
     with progress_bar("Reading") as progress:
         first, second = examine(known, progress), examine(questioned, progress)
@@ -33,14 +34,13 @@ def compare(
     if as_json:
         emit({key: value for key, value in vars(result).items() if not key.endswith("_scores")})
         return
-    say(result.statement)
+    say(f"{result.statement}\n{meaning(result)}")
     table(
         ["Measure", "Value"],
         [
             ("log10 likelihood ratio", f"{result.log10_lr:+.1f}"),
             ("Words, known and questioned", f"{result.known_words:,} and {result.questioned_words:,}"),
-            ("Different writers taken for one, at this strength", f"{result.false_support:.2%}"),
-            ("One writer taken for two, at this strength", f"{result.false_rejection:.2%}"),
+            *((f"{name}, at this strength", rate) for name, rate in comparison_rates(result).items()),
         ],
     )
     say("\n".join([result.population, *result.caveats]))

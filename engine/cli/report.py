@@ -26,7 +26,7 @@ def report(
     with progress_bar("Reading") as progress:
         known.refresh(progress)
         exhibits = examine(path, progress)
-    answer = judge(known.roster, known.model.embed(inks_of(exhibits)))
+    answer = judge(known.model, known.roster, known.model.embed(inks_of(exhibits)))
     with replacing(pdf) as file:
         file.write(identification_report(known, exhibits, answer))
     record = {"file": path, "verdict": answer.verdict, "report": str(pdf)}

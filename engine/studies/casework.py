@@ -17,10 +17,11 @@ from engine.parallel import in_parallel
 from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
 from engine.training.corpus import Role, samples_for
 from engine.writers.answer import judge
-from engine.writers.comparison import compare_vectors, hand_distances
+from engine.writers.comparison import compare_vectors
+from engine.writers.distances import SAME_HAND, hand_distances
 from engine.writers.grouping import cut_tree, hand_tree
 from engine.writers.model import Model
-from engine.writers.scoring import Roster
+from engine.writers.ranking import Roster
 
 FULL_LINE = 5
 """Words. The last line of a paragraph is often shorter, and is not what "about a line" means."""
@@ -54,14 +55,14 @@ def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
     pages = _read_joined(model.embed, by_page(asked))
     known_pages = _read_joined(model.embed_known, by_page(known))
     words = _read(model.embed, asked[::8], _decoded)
-    roster = enrol(model, enrolled)
+    roster = enrol(enrolled)
     strangers_matched, writers_matched = open_set(model, enrolled, lines)
     every_page = [*_read_joined(model.embed, by_page(known)), *pages]
     return {
         "lines": len(lines),
         "pages": len(pages),
-        "line_top1": top1(roster, lines),
-        "page_top1": top1(roster, pages),
+        "line_top1": top1(model, roster, lines),
+        "page_top1": top1(model, roster, pages),
         "line_strangers_matched": strangers_matched,
         "line_writers_matched": writers_matched,
         "cllr_word_page": cllr(*ratios(model, known_pages, words)),
@@ -75,8 +76,11 @@ def measure_icfhr(model: Model, role: Role = "test") -> dict[str, float]:
     """Each writer is enrolled from one Arabic paragraph, and asked about the other."""
     samples = samples_for(role, "icfhr-pages")
     known, asked = ([page for page in samples if page.split == split] for split in ("train", "test"))
-    roster = enrol(model, _read(model.embed_known, known, _decoded))
-    return {"paragraphs": len(asked), "paragraph_top1": top1(roster, _read(model.embed, asked, _decoded))}
+    roster = enrol(_read(model.embed_known, known, _decoded))
+    return {
+        "paragraphs": len(asked),
+        "paragraph_top1": top1(model, roster, _read(model.embed, asked, _decoded)),
+    }
 
 
 def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
@@ -84,25 +88,25 @@ def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
     pages = [page for page in samples_for(role, "csafe-pages") if _decoded(page).shape[1] >= FULL_WIDTH]
     figures: dict[str, float] = {"half_pages": len(pages)}
     for name, coarse in (("enrolled_at_72_top1", 0), ("asked_at_72_top1", 1)):
-        roster = enrol(model, _read(model.embed_known, pages, partial(_half, 0, coarse)))
-        figures[name] = top1(roster, _read(model.embed, pages, partial(_half, 1, coarse)))
+        roster = enrol(_read(model.embed_known, pages, partial(_half, 0, coarse)))
+        figures[name] = top1(model, roster, _read(model.embed, pages, partial(_half, 1, coarse)))
     return figures
 
 
-def enrol(model: Model, specimens: Iterable[Specimen]) -> Roster:
+def enrol(specimens: Iterable[Specimen]) -> Roster:
     pages = defaultdict(list)
     for specimen in specimens:
         if len(specimen.vectors):
             pages[specimen.writer].append(specimen.vectors)
-    roster = Roster(model)
+    roster = Roster()
     for writer, vectors in pages.items():
         roster.put(writer, vectors)
     return roster
 
 
-def top1(roster: Roster, asked: Sequence[Specimen]) -> float:
+def top1(model: Model, roster: Roster, asked: Sequence[Specimen]) -> float:
     read = [one for one in asked if len(one.vectors)]
-    return sum(judge(roster, one.vectors).ranking[0].writer == one.writer for one in read) / len(asked)
+    return sum(judge(model, roster, one.vectors).ranking[0].writer == one.writer for one in read) / len(asked)
 
 
 def open_set(model: Model, enrolled: Sequence[Specimen], asked: Sequence[Specimen]) -> tuple[float, float]:
@@ -113,9 +117,9 @@ def open_set(model: Model, enrolled: Sequence[Specimen], asked: Sequence[Specime
     writers = sorted({one.writer for one in enrolled})
     wrong = right = 0
     for kept in (set(writers[::2]), set(writers[1::2])):
-        roster = enrol(model, (one for one in enrolled if one.writer in kept))
+        roster = enrol(one for one in enrolled if one.writer in kept)
         for one in asked:
-            if len(one.vectors) and (answer := judge(roster, one.vectors)).verdict == "match":
+            if len(one.vectors) and (answer := judge(model, roster, one.vectors)).verdict == "match":
                 wrong += one.writer not in kept
                 right += answer.ranking[0].writer == one.writer
     return wrong / len(asked), right / len(asked)
@@ -146,7 +150,7 @@ def cllr(same: Array, different: Array) -> float:
 
 def grouping_ari(model: Model, pages: Sequence[Specimen]) -> float:
     tree = hand_tree(hand_distances(model, [page.vectors for page in pages]))
-    groups = cut_tree(tree, model.same_hand_distance)
+    groups = cut_tree(tree, SAME_HAND)
     return float(adjusted_rand_score([page.writer for page in pages], groups))
 
 

@@ -1,4 +1,4 @@
-"""What is put in evidence: the pages of a case as they were examined, and what is shown of a comparison."""
+"""What is put in evidence: the pages of a case as they were examined."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,6 @@ from engine.ink.files import list_files
 from engine.ink.read import Document, Source
 from engine.ink.writing import Writing
 from engine.progress import Progress, silent
-from engine.writers.comparison import Comparison
 from engine.writers.evidence import closest
 from engine.writers.pages import BlankPageError, Leaf, Unread, each_page, find_page
 
@@ -88,31 +87,6 @@ def word_pairs(known: Array, questioned: Array, inks: Sequence[Ink], count: int)
 def fullest(inks: Sequence[Ink], count: int) -> list[int]:
     """The words with most ink. They show a hand best, and choosing them favours no result."""
     return sorted(sorted(range(len(inks)), key=lambda index: -int(inks[index].sum()))[:count])
-
-
-def meaning(comparison: Comparison) -> str:
-    """What the ratio says, and what it does not: it is often misread as the odds of one writer."""
-    favoured, other = ("one person", "two people")[:: 1 if comparison.log10_lr >= 0 else -1]
-    odds = "about as" if ratio(comparison) < 1.5 else f"about {ratio(comparison):,.8g} times as"
-    return (
-        f"These findings are {odds} probable if {favoured} wrote the two sides as if {other} did. That is "
-        "the weight of this evidence, not the probability that the writer is the same."
-    )
-
-
-def ratio(comparison: Comparison) -> float:
-    """The likelihood ratio or its inverse, whichever is larger, to two figures."""
-    return float(f"{10 ** abs(comparison.log10_lr):.2g}")
-
-
-def score_histograms(comparison: Comparison, bins: int = 40) -> tuple[Array, Array, Array]:
-    """Bin edges that take in this case, and the shares of same-writer and different-writer pairs."""
-    both = comparison.same_scores, comparison.different_scores
-    ends = [comparison.score, *(end for scores in both for end in np.quantile(scores, [0.002, 0.998]))]
-    margin = 0.03 * np.ptp(ends)
-    edges = np.linspace(min(ends) - margin, max(ends) + margin, bins + 1)
-    same, different = (np.histogram(scores, edges)[0] / len(scores) for scores in both)
-    return edges, same, different
 
 
 def _boxed(found: Writing, left_out: Sequence[int]) -> bytes:

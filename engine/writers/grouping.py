@@ -15,7 +15,7 @@ from engine.ink.files import File
 from engine.ink.writing import Writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
-from engine.writers.comparison import hand_distances
+from engine.writers.distances import SAME_HAND, hand_distances
 from engine.writers.enrolment import Enrolment
 from engine.writers.exhibits import fullest
 from engine.writers.gallery import Gallery
@@ -97,7 +97,7 @@ def group_files(model: Model, files: Sequence[File], progress: Progress = silent
     read = [result for result in results if isinstance(result, tuple)]
     skipped = tuple(result for result in results if isinstance(result, Skipped))
     distances = hand_distances(model, [vectors for _, vectors in read]) if read else np.zeros((0, 0))
-    return Grouping(tuple(item for item, _ in read), skipped, distances, model.same_hand_distance)
+    return Grouping(tuple(item for item, _ in read), skipped, distances, SAME_HAND)
 
 
 def enrol_group(

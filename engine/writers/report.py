@@ -6,21 +6,13 @@ from pathlib import PureWindowsPath
 
 from engine.ink.clean import on_paper
 from engine.writers.answer import Answer
-from engine.writers.comparison import Comparison
+from engine.writers.comparison import Comparison, meaning, score_histograms
 from engine.writers.dossier import Dossier
 from engine.writers.evidence import closest, paint, support_map
-from engine.writers.exhibits import (
-    LEFT_OUT,
-    USED,
-    Exhibit,
-    fullest,
-    inks_of,
-    meaning,
-    score_histograms,
-    word_pairs,
-)
+from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, word_pairs
 from engine.writers.gallery import Gallery
 from engine.writers.model import Model
+from engine.writers.rates import comparison_rates, identification_rates
 
 SHOWN_WORDS, SHOWN_PAGES = 8, 12
 FILE_COLUMNS = 122, 12, 36
@@ -75,7 +67,7 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
     )
     _plates(pdf, "Questioned", exhibits)
 
-    pdf.heading("Error rates")
+    _measured(pdf, gallery.model)
     _closing(pdf, gallery.model)
     return bytes(pdf.output())
 
@@ -99,12 +91,7 @@ def comparison_report(
     )
     pdf.note("Similarity scores of reference pairs with about as much writing as this case.")
     pdf.grid(
-        ["At this strength of evidence", "Measured rate"],
-        [4, 1],
-        [
-            ("Different writers taken for one", f"{comparison.false_support:.2%}"),
-            ("One writer taken for two", f"{comparison.false_rejection:.2%}"),
-        ],
+        ["At this strength of evidence", "Reference pairs"], [3, 1], [*comparison_rates(comparison).items()]
     )
     pdf.note(f"Reference population. {comparison.population}")
 
@@ -146,6 +133,19 @@ def _plates(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
         )
     if more := len(written) - len(shown):
         pdf.note(f"{more:,} more {side.lower()} pages were used whole, and are not pictured.")
+
+
+def _measured(pdf: Dossier, model: Model) -> None:
+    pdf.heading("Error rates", room=60)
+    if not (rates := identification_rates(model)):
+        pdf.paragraph("This model's error rates have not been measured. `inktrace evaluate` measures them.")
+        return
+    pdf.grid(["Error", "Measured rate"], [4, 1], [*rates.items()])
+    pdf.note(
+        "Measured with this model on writers that it never saw, each enrolled from one page: English from "
+        "the IAM database, and Arabic from ICFHR 2012. A larger gallery, or less enrolled writing, gives "
+        "more errors."
+    )
 
 
 def _closing(pdf: Dossier, model: Model) -> None:

@@ -36,7 +36,7 @@ def test_cllr_is_that_of_the_lir_library(sides):
 
 def test_distinct_hands_are_named_and_grouped_and_strangers_not_matched(sides):
     model, (known, asked) = default_model(), sides
-    assert top1(enrol(model, known), asked) == 1
+    assert top1(model, enrol(known), asked) == 1
     assert grouping_ari(model, known + asked) == 1
     assert open_set(model, known, asked)[0] == 0
     assert [len(pairs) for pairs in ratios(model, known, asked, strangers=2)] == [4, 8]
@@ -44,7 +44,7 @@ def test_distinct_hands_are_named_and_grouped_and_strangers_not_matched(sides):
 
 def test_a_picture_with_no_writing_counts_as_a_miss(sides):
     known, asked = sides
-    assert top1(enrol(default_model(), known), [asked[0], Specimen("1", np.empty(0), np.empty(0))]) == 0.5
+    assert top1(default_model(), enrol(known), [asked[0], Specimen("1", np.empty(0), np.empty(0))]) == 0.5
 
 
 def test_words_are_joined_on_the_lines_that_their_ids_give():

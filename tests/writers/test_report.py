@@ -8,9 +8,9 @@ from engine.data.synthetic import draw_page
 from engine.ink.read import Document, load
 from engine.ink.writing import find_writing
 from engine.writers.answer import judge
-from engine.writers.comparison import compare_vectors
+from engine.writers.comparison import compare_vectors, score_histograms
 from engine.writers.dossier import Dossier
-from engine.writers.exhibits import examine, exhibit, inks_of, score_histograms, word_pairs
+from engine.writers.exhibits import examine, exhibit, inks_of, word_pairs
 from engine.writers.gallery import Gallery
 from engine.writers.model import default_model
 from engine.writers.report import comparison_report, identification_report
@@ -54,7 +54,7 @@ def test_an_identification_report_has_the_result_inputs_omissions_model_and_limi
     gallery.enrol("O'Brien", tmp_path / "known.png")
     found = find_writing(ASKED)
     exhibits = [exhibit(document, 1, found, left_out=[0, 2], cropped=True), *examine([ASKED, ASKED * 0])[1:]]
-    answer = judge(gallery.roster, gallery.model.embed(inks_of(exhibits)))
+    answer = judge(gallery.model, gallery.roster, gallery.model.embed(inks_of(exhibits)))
 
     pdf = identification_report(gallery, exhibits, answer)
     text = text_of(pdf)
@@ -79,7 +79,7 @@ def test_a_comparison_report_has_the_ratio_its_meaning_and_error_rates(case):
         assert fact in text
     assert f"ratio is {comparison.log10_lr:+.1f}" in text
     assert "if one person wrote the two sides as if two people did" in text
-    assert f"taken for one {comparison.false_support:.2%}" in text
+    assert f"of {len(comparison.different_scores):,} ({comparison.false_support:.1%})" in text
 
 
 def test_the_histograms_take_in_the_case_and_nearly_every_pair(case):
