@@ -14,6 +14,7 @@ from engine.errors import InktraceError
 from engine.ink.read import decode
 from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
+from engine.studies.evaluation import open_set, roster_of
 from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
 from engine.training.corpus import Role, samples_for
 from engine.writers.answer import judge
@@ -50,13 +51,18 @@ def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
     """Writers are enrolled from their `train` words. Their `test` words are joined into lines and pages."""
     samples = samples_for(role, "iam-words")
     known, asked = ([word for word in samples if word.split == split] for split in ("train", "test"))
-    enrolled = [_merged(_read(model.embed_known, page, _decoded)) for page in by_page(known)]
+    enrolled = by_writer(_read(model.embed_known, known, _decoded))
     lines = _read_joined(model.embed, [line for line in by_line(asked) if len(line) >= FULL_LINE])
     pages = _read_joined(model.embed, by_page(asked))
     known_pages = _read_joined(model.embed_known, by_page(known))
     words = _read(model.embed, asked[::8], _decoded)
-    roster = enrol(enrolled)
-    strangers_matched, writers_matched = open_set(model, enrolled, lines)
+    roster = roster_of(enrolled)
+    strangers_matched, writers_matched = open_set(
+        model,
+        enrolled,
+        [one.vectors if len(one.vectors) else None for one in lines],
+        [one.writer for one in lines],
+    )
     every_page = [*_read_joined(model.embed, by_page(known)), *pages]
     return {
         "lines": len(lines),
@@ -76,7 +82,7 @@ def measure_icfhr(model: Model, role: Role = "test") -> dict[str, float]:
     """Each writer is enrolled from one Arabic paragraph, and asked about the other."""
     samples = samples_for(role, "icfhr-pages")
     known, asked = ([page for page in samples if page.split == split] for split in ("train", "test"))
-    roster = enrol(_read(model.embed_known, known, _decoded))
+    roster = roster_of(by_writer(_read(model.embed_known, known, _decoded)))
     return {
         "paragraphs": len(asked),
         "paragraph_top1": top1(model, roster, _read(model.embed, asked, _decoded)),
@@ -88,41 +94,22 @@ def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
     pages = [page for page in samples_for(role, "csafe-pages") if _decoded(page).shape[1] >= FULL_WIDTH]
     figures: dict[str, float] = {"half_pages": len(pages)}
     for name, coarse in (("enrolled_at_72_top1", 0), ("asked_at_72_top1", 1)):
-        roster = enrol(_read(model.embed_known, pages, partial(_half, 0, coarse)))
+        roster = roster_of(by_writer(_read(model.embed_known, pages, partial(_half, 0, coarse))))
         figures[name] = top1(model, roster, _read(model.embed, pages, partial(_half, 1, coarse)))
     return figures
 
 
-def enrol(specimens: Iterable[Specimen]) -> Roster:
+def by_writer(specimens: Iterable[Specimen]) -> dict[str, list[Array]]:
     pages = defaultdict(list)
     for specimen in specimens:
         if len(specimen.vectors):
             pages[specimen.writer].append(specimen.vectors)
-    roster = Roster()
-    for writer, vectors in pages.items():
-        roster.put(writer, vectors)
-    return roster
+    return pages
 
 
 def top1(model: Model, roster: Roster, asked: Sequence[Specimen]) -> float:
     read = [one for one in asked if len(one.vectors)]
     return sum(judge(model, roster, one.vectors).ranking[0].writer == one.writer for one in read) / len(asked)
-
-
-def open_set(model: Model, enrolled: Sequence[Specimen], asked: Sequence[Specimen]) -> tuple[float, float]:
-    """The shares of strangers' writing that get `match`, and of enrolled writers' that match rightly.
-
-    Each half of the writers is left out in turn.
-    """
-    writers = sorted({one.writer for one in enrolled})
-    wrong = right = 0
-    for kept in (set(writers[::2]), set(writers[1::2])):
-        roster = enrol(one for one in enrolled if one.writer in kept)
-        for one in asked:
-            if len(one.vectors) and (answer := judge(model, roster, one.vectors)).verdict == "match":
-                wrong += one.writer not in kept
-                right += answer.ranking[0].writer == one.writer
-    return wrong / len(asked), right / len(asked)
 
 
 def ratios(
@@ -177,11 +164,6 @@ def _decoded(sample: Sample) -> Grey:
 def _half(which: int, coarse: int, sample: Sample) -> Grey:
     half = halves(_decoded(sample))[which]
     return at_72_dpi(half) if which == coarse else half
-
-
-def _merged(words: Sequence[Specimen]) -> Specimen:
-    vectors = np.concatenate([word.vectors for word in words if len(word.vectors)])
-    return Specimen(words[0].writer, vectors, np.zeros(len(vectors), int))
 
 
 def _middle_line(page: Specimen) -> Specimen:

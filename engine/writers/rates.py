@@ -3,25 +3,25 @@
 from engine.writers.comparison import Comparison
 from engine.writers.model import Model
 
-# By their keys in `Model.figures`.
-WRONG_FIRST = {
-    "word_top1": "Wrong writer ranked first, from one English word",
-    "line_top1": "Wrong writer ranked first, from an English line",
-    "page_top1": "Wrong writer ranked first, from an English page",
-    "paragraph_top1": "Wrong writer ranked first, from an Arabic paragraph",
-}
-STRANGERS_MATCHED = {
-    "word_strangers_matched": "A match for someone who is not enrolled, from one English word",
-    "line_strangers_matched": "A match for someone who is not enrolled, from an English line",
+# By data set and key in `Model.scorecard`.
+RATES = {
+    ("iam-words", "top1"): "Wrong writer ranked first, from one English word",
+    ("iam-words", "line_top1"): "Wrong writer ranked first, from an English line",
+    ("iam-words", "page_top1"): "Wrong writer ranked first, from an English page",
+    ("icfhr-pages", "paragraph_top1"): "Wrong writer ranked first, from an Arabic paragraph",
+    ("iam-words", "strangers_matched"): "A match for someone who is not enrolled, from one English word",
+    ("iam-words", "line_strangers_matched"): "A match for someone who is not enrolled, from an English line",
 }
 
 
 def identification_rates(model: Model) -> dict[str, str]:
     """Empty for a model that has not been evaluated."""
-    figures = model.figures()
-    wrong = {name: 1 - figures[key] for key, name in WRONG_FIRST.items() if key in figures}
-    matched = {name: figures[key] for key, name in STRANGERS_MATCHED.items() if key in figures}
-    return {name: f"{rate:.1%}" if rate else "None seen" for name, rate in (wrong | matched).items()}
+    figures, rates = model.scorecard().get("figures", {}), {}
+    for (data, key), name in RATES.items():
+        if (share := figures.get(data, {}).get(key)) is not None:
+            rate = 1 - share if key.endswith("top1") else share
+            rates[name] = f"{rate:.1%}" if rate else "None seen"
+    return rates
 
 
 def comparison_rates(comparison: Comparison) -> dict[str, str]:

@@ -7,7 +7,8 @@ from engine.data.samples import Sample
 from engine.data.synthetic import WORDS, draw_page, draw_word
 from engine.ink.read import load
 from engine.ink.writing import find_writing
-from engine.studies.casework import Specimen, cllr, enrol, grouping_ari, open_set, ratios, top1
+from engine.studies.casework import Specimen, by_writer, cllr, grouping_ari, ratios, top1
+from engine.studies.evaluation import roster_of
 from engine.studies.joining import at_72_dpi, by_line, halves, joined
 from engine.writers.model import default_model
 
@@ -34,17 +35,21 @@ def test_cllr_is_that_of_the_lir_library(sides):
         assert cllr(same, different) == pytest.approx(theirs)
 
 
-def test_distinct_hands_are_named_and_grouped_and_strangers_not_matched(sides):
+def test_distinct_hands_are_named_and_grouped_and_paired(sides):
     model, (known, asked) = default_model(), sides
-    assert top1(model, enrol(known), asked) == 1
+    assert top1(model, roster_of(by_writer(known)), asked) == 1
     assert grouping_ari(model, known + asked) == 1
-    assert open_set(model, known, asked)[0] == 0
     assert [len(pairs) for pairs in ratios(model, known, asked, strangers=2)] == [4, 8]
 
 
 def test_a_picture_with_no_writing_counts_as_a_miss(sides):
     known, asked = sides
-    assert top1(default_model(), enrol(known), [asked[0], Specimen("1", np.empty(0), np.empty(0))]) == 0.5
+    assert (
+        top1(
+            default_model(), roster_of(by_writer(known)), [asked[0], Specimen("1", np.empty(0), np.empty(0))]
+        )
+        == 0.5
+    )
 
 
 def test_words_are_joined_on_the_lines_that_their_ids_give():

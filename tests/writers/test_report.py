@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 
 import numpy as np
 import pypdfium2
@@ -7,12 +8,14 @@ import pytest
 from engine.data.synthetic import draw_page
 from engine.ink.read import Document, load
 from engine.ink.writing import find_writing
+from engine.studies.scorecard import save_scorecard
 from engine.writers.answer import judge
 from engine.writers.comparison import compare_vectors, score_histograms
 from engine.writers.dossier import Dossier
 from engine.writers.exhibits import examine, exhibit, inks_of, word_pairs
 from engine.writers.gallery import Gallery
-from engine.writers.model import default_model
+from engine.writers.model import Model, default_model
+from engine.writers.rates import identification_rates
 from engine.writers.report import comparison_report, identification_report
 
 KNOWN, ASKED = (draw_page(0, seed, lines=2, words_per_line=4) for seed in (0, 1))
@@ -126,3 +129,11 @@ def test_devanagari_consonants_form_their_conjunct():
 
 def test_a_character_that_no_font_has_is_spelled_out():
     assert "a[U+10FFF0]b[U+0007]" in text_of(printed("a\U0010fff0b\a"))
+
+
+def test_error_rates_are_those_measured_of_this_very_model(tmp_path):
+    model = Model(shutil.copytree(default_model().folder, tmp_path / "model"))
+    save_scorecard(model, {"iam-words": {"top1": 0.875, "page_top1": 1.0, "strangers_matched": 0.04}})
+    assert list(identification_rates(model).values()) == ["12.5%", "None seen", "4.0%"]
+    model.hash = "another"
+    assert identification_rates(model) == {}
