@@ -8,6 +8,8 @@ from engine.arrays import Ink
 CELL = 16
 """The side of a fragment in canvas pixels, which is the encoder's stride."""
 
+# The median letter size of IAM's training words, which were scanned at 300 dpi.
+TYPICAL_SIZE = 36
 # Bounds on the canvas, in letter sizes, so that a rule or a long scribble can't take unbounded time.
 MOST_HEIGHT, MOST_WIDTH = 8, 64
 
@@ -28,11 +30,16 @@ def letter_size(ink: Ink) -> float:
     return float(max(size, ink.shape[0] / MOST_HEIGHT, ink.shape[1] / MOST_WIDTH))
 
 
+def at_size(ink: Ink, size: float, fixed: bool = False) -> Ink:
+    """The word at this letter size; or, if `fixed`, zoomed as a typical word at 300 dpi would be."""
+    return rescale(ink, size / (TYPICAL_SIZE if fixed else letter_size(ink)))
+
+
 def rescale(ink: Ink, zoom: float) -> Ink:
     """The ink, `zoom` times as large."""
-    size = [max(1, round(side * zoom)) for side in ink.shape[::-1]]
+    shape = [max(1, round(side * zoom)) for side in ink.shape[::-1]]
     method = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(ink, size, interpolation=method), np.uint8)
+    return np.asarray(cv2.resize(ink, shape, interpolation=method), np.uint8)
 
 
 def place(word: Ink) -> tuple[Ink, tuple[slice, slice]]:

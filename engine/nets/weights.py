@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+import torch
+from safetensors.torch import save_file
 from torch import nn
 
-from engine.errors import InktraceError
+from engine.nets.runtime import read_tensors
 
 
 def save_weights(path: Path, network: nn.Module, metadata: dict[str, str]) -> None:
@@ -19,23 +19,16 @@ def save_weights(path: Path, network: nn.Module, metadata: dict[str, str]) -> No
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".part")
     save_file(tensors, unfinished, metadata)
+    unfinished.chmod(0o644)  # safetensors writes private files, which other accounts could not load.
     unfinished.replace(path)
 
 
-def read_metadata(path: Path, kind: str) -> dict[str, str]:
-    """What was saved beside the weights, which must be those of a `kind` network."""
-    try:
-        with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call, unused-ignore]
-            metadata: dict[str, str] = file.metadata() or {}
-    except (OSError, SafetensorError) as error:
-        raise InktraceError(f"{path} is not a readable safetensors file: {error}") from error
-    if metadata.get("kind") != kind:
-        raise InktraceError(f"{path} holds weights of kind {metadata.get('kind')!r}, not {kind!r}")
-    return metadata
-
-
 def load_weights(path: Path, network: nn.Module, kind: str) -> dict[str, str]:
-    """Fill the network from the file, and return the file's metadata."""
-    metadata = read_metadata(path, kind)
-    network.load_state_dict(load_file(path))
+    """Fill the network from the file, which must hold a `kind` network, and return the file's metadata."""
+    arrays, metadata = read_tensors(path, kind)
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
     return metadata
+
+
+def read_metadata(path: Path, kind: str) -> dict[str, str]:
+    return read_tensors(path, kind)[1]

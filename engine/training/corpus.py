@@ -8,15 +8,15 @@ from typing import Literal
 from joblib import Parallel, delayed
 
 from engine.arrays import Ink
-from engine.data.catalogue import read_samples
+from engine.data.catalogue import available, read_samples
 from engine.data.samples import Sample
 from engine.errors import InktraceError
 from engine.ink.read import decode
 from engine.ink.writing import find_writing
+from engine.places import data_folder
 
 Role = Literal["training", "development", "test"]
 
-SETS = ("iam-words", "iam-lines", "cedar-words", "ahawp-words", "dhsd-words", "csafe-pages", "icfhr-pages")
 # The share of a set's seen writers kept out of training, for validation, calibration and every choice.
 DEVELOPMENT = defaultdict(lambda: 1 / 6, {"iam-lines": 0.0, "icfhr-pages": 1 / 4})
 # CSAFE's pages mark no writer as unseen, so this share of its writers is held out for testing here.
@@ -55,3 +55,22 @@ def _words(image: bytes) -> list[Ink]:
         return [word.ink for word in find_writing(decode(image)).words]
     except InktraceError:
         return []
+
+
+def labelled_words(role: Role, names: Sequence[str]) -> tuple[list[Ink], list[str]]:
+    """The words of these data sets' writers in this role, and the writer of each."""
+    words: list[Ink] = []
+    writers: list[str] = []
+    for name in names:
+        samples = samples_for(role, name)
+        for sample, cut in zip(samples, cut_words(samples), strict=True):
+            words += cut
+            writers += [f"{name}/{sample.writer}"] * len(cut)
+    return words, writers
+
+
+def chosen_sets(names: Sequence[str] | None) -> list[str]:
+    """These, or else every data set in the data folder."""
+    if chosen := list(names or available()):
+        return chosen
+    raise InktraceError(f"There is no data set in {data_folder()}. `inktrace data` fetches one.")

@@ -1,0 +1,67 @@
+"""Run the trained encoder without torch: ONNX Runtime starts in a tenth of the time, and runs faster."""
+
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from engine.arrays import Array, Ink
+from engine.errors import InktraceError
+
+KIND = "writer-encoder"
+WEIGHTS, GRAPH = "encoder.safetensors", "encoder.onnx"
+CHANNELS = (64, 64, 128, 128, 256, 256, 512)
+"""How many of a fragment's features come from each of the encoder's maps."""
+
+# One word is too small a job to share among more cores than this.
+MOST_THREADS = 4
+
+
+def read_tensors(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, str]]:
+    """The arrays and metadata of a safetensors file, which must say that it holds this `kind` of thing."""
+    try:
+        with safe_open(path, "numpy") as file:
+            metadata: dict[str, str] = file.metadata() or {}
+            if metadata.get("kind") != kind:
+                raise InktraceError(f"{path} holds weights of kind {metadata.get('kind')!r}, not {kind!r}")
+            return {name: file.get_tensor(name) for name in file.offset_keys()}, metadata
+    except (OSError, SafetensorError) as error:
+        raise InktraceError(f"{path} is not a readable safetensors file: {error}") from error
+
+
+class Runtime:
+    """The encoder in a model's folder, in single precision on any processor. Threads may share it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._weights, self.metadata = read_tensors(folder / WEIGHTS, KIND)
+        self._graph = (folder / GRAPH).read_bytes()
+        self._sessions: dict[int, Any] = {}
+        self._lock = threading.Lock()
+
+    def cells(self, canvas: Ink, alone: bool) -> Array:
+        """`Encoder.forward` on one canvas: (channels, rows, columns). Several cores share a word `alone`."""
+        threads = min(MOST_THREADS, os.cpu_count() or 1) if alone else 1
+        with self._lock:
+            if threads not in self._sessions:
+                self._sessions[threads] = self._session(threads)
+        pixels = canvas[None, None] / np.float32(255)
+        cells: Array = self._sessions[threads].run(None, {"canvas": pixels})[0][0]
+        return cells
+
+    def _session(self, threads: int) -> Any:
+        # It reports usage to its makers unless told otherwise before it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        weights = {name: array.astype(np.float32) for name, array in self._weights.items() if array.ndim}
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        options = onnxruntime.SessionOptions()
+        options.add_external_initializers(list(weights), values)
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Every word has its own shape, so a plan for memory would never be used twice.
+        options.enable_mem_pattern = False
+        return onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
