@@ -82,7 +82,7 @@ def answer(gallery: Gallery, document: Document, number: int, truth: str | None)
     reveal_verdict(document.digest)
     writing, ranking = st.columns(2)
     with writing:
-        show_writing(document, page, word_writers(gallery.roster, result), truth)
+        show_writing(document, page, word_writers(gallery.model, gallery.roster, result), truth)
     with ranking:
         show_ranking(result)
     with ranking if page.found.kind == "page" else st.container():

@@ -9,6 +9,7 @@ from dashboard.parts.text import counted, markdown_text
 from dashboard.parts.upkeep import show_gallery_tools
 from dashboard.parts.writer import show_writer
 from engine.writers.demo import is_demo, load_demo
+from engine.writers.distances import confusions
 from engine.writers.gallery import ENOUGH_WORDS, Gallery, Writer
 
 ROWS = 12
@@ -25,7 +26,7 @@ def show_advice(gallery: Gallery, writers: list[Writer]) -> None:
         advice = f"{more}Give each at least {ENOUGH_WORDS}, from more than one page if you can."
         st.caption(advice if short else f"Everyone has at least {ENOUGH_WORDS} words.")
     with alike, st.card("Easily confused", icon=":material/compare_arrows:", key="alike"):
-        pairs = confusions(gallery.name, gallery.revision, gallery)
+        pairs = confused(gallery.name, gallery.revision, gallery)
         for first, second in pairs:
             st.markdown(f"**{markdown_text(first)}** and **{markdown_text(second)}**")
         advice = "More writing helps to tell them apart. If they are one person, merge them."
@@ -33,8 +34,8 @@ def show_advice(gallery: Gallery, writers: list[Writer]) -> None:
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Comparing the writers")
-def confusions(name: str, revision: int, _gallery: Gallery) -> list[tuple[str, str]]:
-    return [(pair.first, pair.second) for pair in _gallery.roster.confusions()[:NAMED]]
+def confused(name: str, revision: int, _gallery: Gallery) -> list[tuple[str, str]]:
+    return [(pair.first, pair.second) for pair in confusions(_gallery.model, _gallery.roster)[:NAMED]]
 
 
 def choose_writer(writers: list[Writer]) -> Writer:

@@ -22,7 +22,7 @@ from engine.writers.enrolment import Enrolment, Intake, clean_name, embed_page, 
 from engine.writers.model import Model, default_model
 from engine.writers.packing import unpack_inks
 from engine.writers.pages import Page, embed_pages
-from engine.writers.scoring import Roster
+from engine.writers.ranking import Roster
 from engine.writers.upkeep import LiveRoster
 
 # About two lines of writing. Five words are enough to be recognised, but far less often.
@@ -214,7 +214,7 @@ class Gallery:
             galleries.delete(db, self.name)
 
     def _answer(self, writings: tuple[Writing, ...], vectors: Array) -> Identification:
-        answer = judge(self.roster, vectors)
+        answer = judge(self.model, self.roster, vectors)
         return Identification(**vars(answer), writings=writings, vectors=vectors)
 
     def _enrol_files(self, writer: str, files: list[File], progress: Progress, skip_bad: bool) -> Enrolment:

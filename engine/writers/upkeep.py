@@ -11,7 +11,7 @@ from engine.store import Workspace, documents, galleries
 from engine.store.galleries import Embedded, Sample
 from engine.writers.enrolment import embed_again
 from engine.writers.model import Model
-from engine.writers.scoring import Roster
+from engine.writers.ranking import Roster
 
 # Re-embedding is stored in steps of a few seconds' work, so that a kill loses little and memory stays flat.
 _WORDS_A_STEP = 500
@@ -22,7 +22,7 @@ class LiveRoster:
     """Only the writers who changed are read again, so a change costs the same in a gallery of any size."""
 
     def __init__(self, gallery: str, workspace: Workspace, model: Model) -> None:
-        self.roster = Roster(model)
+        self.roster = Roster()
         self.revision = 0
         self._gallery, self._workspace, self._model = gallery, workspace, model
         self._writers: set[str] = set()

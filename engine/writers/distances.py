@@ -1,0 +1,75 @@
+"""Every hand against every other: for grouping pages, and for finding writers who are easily confused."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.writers.comparison import log10_ratios
+from engine.writers.likeness import cohort_level, pair_score
+from engine.writers.model import Model
+from engine.writers.ranking import Roster
+from engine.writers.space import LEADING, amounts, directions, hand, oddness, unit
+
+# A distance is this, less the log10 likelihood ratio. Groups join while the mean ratio is above ten.
+NEAREST = 6.0
+SAME_HAND = NEAREST - 1
+ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Two enrolled writers, with the log10 likelihood ratio that they are one."""
+
+    first: str
+    second: str
+    likeness: float
+
+
+def hand_distances(model: Model, pages: Sequence[Array]) -> Array:
+    """(pages, pages), from the vectors of each page's words."""
+    hands = np.stack([hand(page) for page in pages])
+    levels = _levels(model, hands, np.array([oddness(page) for page in pages]))
+    points, ratios = directions(hands), np.empty((len(hands), len(hands)), np.float32)
+    for rows in _blocks(len(hands)):
+        scores = pair_score(points[rows] @ points.T, levels[rows, None], levels)
+        ratios[rows] = log10_ratios(model, scores, amounts(hands)[rows, None], amounts(hands))
+    distances = (NEAREST - (ratios + ratios.T) / 2).clip(0)
+    np.fill_diagonal(distances, 0)
+    return np.asarray(distances)
+
+
+def confusions(model: Model, roster: Roster) -> list[Confusion]:
+    """Writers who are more like their nearest neighbour than two people usually are, most alike first."""
+    known = roster.known()
+    if len(known) < 2:
+        return []
+    names, hands = list(known), np.stack([one.hand for one in known.values()])
+    leading = unit(hands[:, :LEADING])
+    pairs = set()
+    for rows in _blocks(len(hands)):
+        cosines = leading[rows] @ leading.T
+        np.fill_diagonal(cosines[:, rows], -1)
+        pairs |= {(min(pair), max(pair)) for pair in enumerate(cosines.argmax(axis=1).tolist(), rows.start)}
+    first, second = np.array(sorted(pairs)).T
+    levels = _levels(model, hands, np.array([one.oddness for one in known.values()]))
+    cosines = np.vecdot(directions(hands[first]), directions(hands[second]))
+    scores = pair_score(cosines, levels[first], levels[second])
+    ratios = log10_ratios(model, scores, amounts(hands)[first], amounts(hands)[second])
+    order = [place for place in np.argsort(-ratios) if ratios[place] > 0]
+    return [Confusion(names[first[at]], names[second[at]], float(ratios[at])) for at in order]
+
+
+def _levels(model: Model, hands: Array, odd: Array) -> Array:
+    """Each hand's yardstick. The cohort is none for odd writing, which is measured against its own kind."""
+    levels = cohort_level(hands, model.calibration.cohort)
+    strange = np.flatnonzero(odd > model.calibration.oddness[1])
+    if len(strange) > 2:
+        points = directions(hands[strange])
+        levels[strange] = np.maximum(levels[strange], np.median(points @ points[:ROWS_AT_ONCE].T, axis=1))
+    return levels
+
+
+def _blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE))

@@ -1,0 +1,49 @@
+"""Why a writer was named: each fragment's support for them, and their closest words."""
+
+import cv2
+import numpy as np
+
+from engine.arrays import Array, Ink
+from engine.ink.canvas import CELL
+from engine.writers.features import level
+from engine.writers.likeness import NEIGHBOURS
+from engine.writers.model import Model
+from engine.writers.ranking import Roster
+from engine.writers.space import directions, hand
+
+# Blue and orange from Okabe and Ito's palette, which the colour-blind can tell apart.
+FOR, AGAINST = (0, 114, 178), (230, 159, 0)
+# The lead in cosine at which a fragment is drawn at three quarters of full strength.
+STRONG = 0.1
+
+
+def support_map(model: Model, roster: Roster, ink: Ink, writer: str) -> Array:
+    """In the ink's shape, from -1 to 1: whether each part is more like this writer than like the rivals."""
+    word, space = model.reader.fragments(ink), model.calibration.space
+    # A fragment is read with its neighbours: about a letter, the least that has a style.
+    weighted = np.moveaxis(word.cells * word.weights, 0, -1)
+    rows, columns = (np.exp(-(np.subtract.outer(*[np.arange(n)] * 2) ** 2) / 1.5) for n in word.weights.shape)
+    pooled = columns @ np.tensordot(rows, weighted, 1)
+    features = level(pooled.reshape(-1, len(word.cells)).astype(np.float32))
+    fragments = directions(space.vectors(features, np.ones(len(features), np.float32)))
+
+    others = {name: known.hand for name, known in roster.known().items()}
+    own = directions(others.pop(writer))
+    rivals = directions(np.stack(list(others.values()))) if others else model.calibration.cohort
+    nearest = rivals[np.argsort(rivals @ (word.weights.ravel() @ fragments))[-NEIGHBOURS // 2 :]]
+    support = np.tanh(fragments @ (own - nearest.mean(axis=0)) / STRONG).reshape(word.weights.shape)
+    on_canvas = cv2.resize(support, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(on_canvas[word.where], ink.shape[::-1]).clip(-1, 1))
+
+
+def paint(ink: Ink, support: Array) -> Array:
+    """(height, width, 3): the word in RGB, with its support as a glow around the strokes."""
+    near = cv2.GaussianBlur(ink, (0, 0), max(1, len(ink) / 14)).astype(np.float32)
+    glow = 0.75 * np.abs(support) * (2.5 * near / max(1, near.max())).clip(0, 1)
+    paper = 255 + glow[..., None] * (np.where(support[..., None] > 0, FOR, AGAINST) - 255)
+    return np.asarray(paper * (1 - 0.9 / 255 * ink[..., None]), np.uint8)
+
+
+def closest(vectors: Array, known: Array, count: int) -> Array:
+    """The places among `known` of the words most like these, best first."""
+    return np.argsort(-(directions(known) @ directions(hand(vectors))), kind="stable")[:count]

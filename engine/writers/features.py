@@ -1,0 +1,75 @@
+"""A word's features: what the encoder sees in each fragment, pooled over the ink."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engine.arrays import Array, Ink
+from engine.ink.canvas import CELL, at_size, place
+from engine.ink.degrade import rephotographed
+from engine.nets.runtime import CHANNELS, Runtime
+from engine.parallel import in_parallel, is_worker
+
+# The outline of the median IAM training word, in letter sizes.
+WORD_OUTLINE = 26
+
+_STARTS = np.cumsum((0, *CHANNELS[:-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Fragments:
+    """`cells` (channels, rows, columns), with their `weights` (rows, columns), which sum to 1.
+
+    `amount` is the length of the strokes, in typical words. The word lies at `where` on the canvas.
+    """
+
+    cells: Array
+    weights: Array
+    amount: float
+    where: tuple[slice, slice]
+
+
+class Reader:
+    """Reads words with the encoder in a model's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._runtime = Runtime(folder)
+        self._size = float(self._runtime.metadata["size"])
+        self._fixed = self._runtime.metadata["scale"] == "fixed"
+
+    def fragments(self, ink: Ink) -> Fragments:
+        canvas, where = place(at_size(ink, self._size, self._fixed))
+        pixels = canvas.astype(np.float32)
+        # By the root of its ink, a thin stroke counts nearly as much as a blot.
+        weights = np.sqrt(cv2.resize(pixels, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA))
+        outline = sum(cv2.norm(side[1:], side[:-1], cv2.NORM_L1) for side in (canvas, cv2.transpose(canvas)))
+        return Fragments(
+            self._runtime.cells(canvas, alone=not is_worker()),
+            (weights + 1e-6) / (weights + 1e-6).sum(),
+            max(1e-3, outline / 255 / self._size / WORD_OUTLINE),
+            where,
+        )
+
+    def features(self, inks: Sequence[Ink]) -> tuple[Array, Array]:
+        """Each word's features (words, channels), and its amount (words,)."""
+
+        def read(ink: Ink) -> tuple[Array, float]:
+            word = self.fragments(ink)
+            return word.cells.reshape(len(word.cells), -1) @ word.weights.ravel(), word.amount
+
+        pooled, amounts = zip(*in_parallel(read, inks), strict=True)
+        return level(np.stack(pooled)), np.array(amounts, np.float32)
+
+
+def photographed(inks: Sequence[Ink]) -> list[Ink]:
+    """A spoilt copy of each word. It is seeded by the word itself, so enrolment is repeatable."""
+    return list(in_parallel(lambda ink: rephotographed(ink, int(ink.sum())), inks))
+
+
+def level(pooled: Array) -> Array:
+    """(words, channels): roots, at unit length for each map, so that no common feature or map dominates."""
+    totals = np.add.reduceat(pooled, _STARTS, axis=1).repeat(CHANNELS, axis=1)
+    return np.asarray(np.sqrt(pooled / (totals + 1e-9)))

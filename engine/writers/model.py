@@ -1,0 +1,54 @@
+"""The default model: from a word's ink to its vector."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from engine.arrays import Array, Ink
+from engine.nets.runtime import WEIGHTS
+from engine.places import ARTIFACTS
+from engine.writers.calibration import Calibration
+from engine.writers.features import Reader, photographed
+
+FIGURES = "figures.json"
+
+
+class Model:
+    """An encoder with its calibration, as `inktrace train` leaves them in a folder. Threads may share it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.reader = Reader(folder)
+        self.calibration = Calibration.load(folder)
+        digest = hashlib.sha256((folder / WEIGHTS).read_bytes())
+        digest.update(self.calibration.projection.data)
+        self.hash = digest.hexdigest()[:16]
+        """Changes whenever the vectors would."""
+
+    def embed(self, inks: Sequence[Ink]) -> Array:
+        """(words, dimensions + 1), for questioned writing. `space` says what a vector holds."""
+        return self.calibration.space.vectors(*self.reader.features(inks))
+
+    def embed_known(self, inks: Sequence[Ink]) -> Array:
+        """Likewise for enrolment: each word is averaged with a spoilt copy, so that a photo finds it too."""
+        features, amounts = self.reader.features([*inks, *photographed(inks)])
+        both = (features[: len(inks)] + features[len(inks) :]) / 2
+        return self.calibration.space.vectors(both, amounts[: len(inks)])
+
+    def scorecard(self) -> dict[str, Any]:
+        """What `inktrace evaluate --all --save` measured of this very model, or nothing."""
+        path = self.folder / FIGURES
+        saved = json.loads(path.read_text("utf-8")) if path.exists() else {}
+        return saved if saved.get("model") == self.hash else {}
+
+
+def default_model() -> Model:
+    """The one in the folder `INKTRACE_MODEL`, or else the shipped one."""
+    return _load(Path(os.environ.get("INKTRACE_MODEL") or ARTIFACTS / "encoder").expanduser())
+
+
+_load = cache(Model)

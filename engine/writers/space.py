@@ -1,0 +1,81 @@
+"""The space in which hands are compared, where one writer's words vary alike in every direction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Array
+
+# Chosen on development writers, as are the constants of `ranking`.
+RIDGE = 0.03
+# Hands differ mostly in this many leading dimensions. The rest hold little but a word's own noise.
+LEADING = 256
+# That noise has a variance which falls with this power of a word's amount, and this share of it is
+# common to all the words of an ordinary hand.
+SETTLING, LASTING = 0.4, 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """`centre` (channels,) and `projection` (channels, dimensions), the most telling dimension first."""
+
+    centre: Array
+    projection: Array
+
+    def vectors(self, features: Array, amounts: Array) -> Array:
+        """(words, dimensions + 1): each word's coordinates, and last its amount."""
+        return np.column_stack([(features - self.centre) @ self.projection, amounts])
+
+
+def fit_space(features: Array, writers: Sequence[str]) -> Space:
+    """Linear discriminant analysis that keeps every direction: new writers differ in new ways."""
+    centre = features.mean(axis=0)
+    _, labels, counts = np.unique(writers, return_inverse=True, return_counts=True)
+    means = np.zeros((len(counts), len(centre)))
+    np.add.at(means, labels, features)
+    within = np.cov(features - (means / counts[:, None])[labels], rowvar=False)
+    within += RIDGE * within.trace() / len(within) * np.eye(len(within))
+    whiten = np.linalg.inv(np.linalg.cholesky(within)).T
+    _, axes = np.linalg.eigh(whiten.T @ np.cov(features, rowvar=False) @ whiten)
+    return Space(centre, np.ascontiguousarray(whiten @ axes[:, ::-1], np.float32))
+
+
+def coordinates(vectors: Array) -> Array:
+    """At one length, which leaves each dimension a variance of about 1."""
+    return directions(vectors) * float(np.sqrt(vectors.shape[-1] - 1))
+
+
+def amounts(vectors: Array) -> Array:
+    """How much writing each vector stands for, in typical words."""
+    return vectors[..., -1]
+
+
+def weights(vectors: Array) -> Array:
+    """Each word's say in its hand. A long word says more, though not in proportion."""
+    roots = np.sqrt(amounts(vectors))
+    return np.asarray(roots / roots.sum())
+
+
+def hand(vectors: Array) -> Array:
+    """(dimensions + 1,): the vector of several words together."""
+    return np.append(weights(vectors) @ coordinates(vectors), amounts(vectors).sum())
+
+
+def directions(vectors: Array) -> Array:
+    """The coordinates at unit length, whose dot products are cosines."""
+    return unit(vectors[..., :-1])
+
+
+def oddness(vectors: Array) -> float:
+    """How far these words lie, together, in the directions where ordinary hands do not differ.
+
+    Print, scribbles and unfamiliar scripts lie far. The scale is the same for any number of words.
+    """
+    share = weights(vectors)
+    noise = share**2 @ amounts(vectors).clip(0.2, 2) ** -SETTLING
+    return float(np.linalg.norm(share @ vectors[:, LEADING:-1]) / np.sqrt(noise + LASTING))
+
+
+def unit(points: Array) -> Array:
+    return np.asarray(points / np.sqrt(np.vecdot(points, points) + 1e-12)[..., None])

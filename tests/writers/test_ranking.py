@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
+
+from engine.studies.calibrate import fit_choice
+from engine.studies.evaluation import calibration_error, roster_of
+from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST
+from engine.writers.space import RIDGE, fit_space
+
+SIZE = 12
+
+
+def lot(random, centre, count):
+    points = centre + random.normal(size=(count, SIZE))
+    return np.column_stack([points, random.uniform(0.3, 3, count)]).astype(np.float32)
+
+
+def slow_scores(pages, asked):
+    def points(vectors):
+        return [np.sqrt(SIZE) * row[:-1] / np.linalg.norm(row[:-1]) for row in vectors.astype(float)]
+
+    def mean(values, vectors):
+        return np.average(values, axis=0, weights=np.sqrt(vectors[:, -1]))
+
+    covariance = np.eye(SIZE)
+    for [words] in pages.values():
+        for point in points(words):
+            covariance += np.outer(*[point - np.mean(points(words), axis=0)] * 2) / PRIOR_WORDS
+    metric = np.linalg.inv(covariance)
+
+    def cosine(one, other):
+        return one @ metric @ other / np.sqrt(one @ metric @ one * (other @ metric @ other))
+
+    scores = {}
+    for writer, [words] in pages.items():
+        near = [
+            np.log(np.mean([np.exp(SHARPNESS * cosine(one, other)) for other in points(words)])) / SHARPNESS
+            for one in points(asked)
+        ]
+        scores[writer] = (
+            cosine(mean(points(asked), asked), mean(points(words), words)) + mean(near, asked)
+        ) / 2
+    return scores
+
+
+@given(st.integers(0, 1000), st.integers(1, 5), st.integers(1, 4))
+def test_scores_are_those_of_a_plain_loop(seed, writers, words):
+    random = np.random.default_rng(seed)
+    pages = {str(n): [lot(random, random.normal(size=SIZE), random.integers(1, 60))] for n in range(writers)}
+    asked = lot(random, 0, words)
+    shortlist = roster_of(pages).shortlist(asked)
+    assert dict(zip(shortlist.writers, shortlist.scores, strict=True)) == pytest.approx(
+        slow_scores(pages, asked), abs=1e-4
+    )
+    assert list(shortlist.scores) == sorted(shortlist.scores, reverse=True)
+
+
+def test_a_large_roster_finds_the_writer_whatever_its_history():
+    random = np.random.default_rng(0)
+    centres = 6 * random.normal(size=(200, SIZE))
+    pages = {str(n): [lot(random, centre, 3)] for n, centre in enumerate(centres)}
+    asked = lot(random, centres[77], 2)
+    edited = roster_of(dict(reversed(pages.items())) | {"gone": [asked]})
+    assert edited.shortlist(asked).writers[0] == "gone"
+    edited.drop("gone")
+    first, second = roster_of(pages).shortlist(asked), edited.shortlist(asked)
+    assert first.writers == second.writers and first.writers[0] == "77" and len(first.writers) == SHORTLIST
+    np.testing.assert_allclose(first.scores, second.scores, atol=1e-6)
+
+
+def test_the_space_evens_out_a_writers_own_variation():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(4000, 4)) * [1, 1.5, 2, 2.5]
+    writers = np.arange(4000) % 20
+    space = fit_space(noise + np.outer(writers, [1, 0, 0, 0]), writers.astype(str).tolist())
+    np.testing.assert_allclose(np.cov(noise @ space.projection, rowvar=False), np.eye(4), atol=4 * RIDGE)
+    assert np.abs(space.projection[:, 0]).argmax() == 0
+
+
+def test_a_choice_of_two_is_a_logistic_regression():
+    random = np.random.default_rng(0)
+    cases = random.normal(size=(500, 2, 3))
+    truths = (cases @ [2, -1, 0] + random.gumbel(size=(500, 2))).argmax(axis=1)
+    expected = LogisticRegression(C=1000, fit_intercept=False).fit(cases[:, 1] - cases[:, 0], truths).coef_[0]
+    np.testing.assert_allclose(fit_choice(list(cases), truths.tolist()), expected, atol=0.01)
+
+
+def test_calibration_error_weighs_each_bins_gap_by_its_cases():
+    confidence, right = np.array([0.9, 0.9, 0.9, 0.3]), np.array([True, True, False, False])
+    assert calibration_error(confidence, right) == pytest.approx(0.75 * (0.9 - 2 / 3) + 0.25 * 0.3)
