@@ -9,13 +9,14 @@ from engine.cli import (
     compare,
     data,
     enrol,
+    evaluate,
     gallery,
     group,
     history,
     identify,
     report,
     study,
-    train_paper,
+    train,
 )
 from engine.cli.output import complain
 from engine.cli.serve import serve
@@ -33,12 +34,13 @@ app.command()(identify.identify)
 app.command()(compare.compare)
 app.command()(group.group)
 app.command()(report.report)
+app.command()(evaluate.evaluate)
 app.add_typer(atlas.app, name="atlas")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(history.app, name="history")
 app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
-app.add_typer(train_paper.app, name="train", help="Train a network.")
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

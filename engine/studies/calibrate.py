@@ -1,0 +1,211 @@
+"""Fit a trained encoder's space on its training writers, and its calibration on the development writers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.linear_model import LogisticRegression
+
+from engine.arrays import Array
+from engine.errors import InktraceError
+from engine.progress import Progress, silent
+from engine.studies.specimens import Specimen, draw, read_specimens
+from engine.writers.calibration import Calibration
+from engine.writers.features import Reader
+from engine.writers.likeness import choice_terms, cohort_level, pair_score, pair_terms, presence_terms
+from engine.writers.ranking import Roster
+from engine.writers.space import Space, amounts, directions, fit_space, hand, oddness
+
+# Words of each lot of a training writer, for the space; and cohort hands from each data set.
+TRAINING_WORDS, COHORT = 20, 180
+# What the simulated cases are like: their galleries, the words on either side, and the share of photos.
+GALLERIES, QUERIES = 160, 120
+GALLERY_SIZES = (1, 2, 3, 5, 8, 12, 18, 25, 35)
+WORDS = (1, 3, 7, 20, 80)
+PHOTOS = 0.25
+SAME_PAIRS, DIFFERENT_PAIRS = 400, 2000
+# The share of development writing that counts as odd.
+ODD_SHARE = 0.025
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A development writer's two lots as vectors: each as it is enrolled, asked, and asked from a photo."""
+
+    known: list[Array]
+    clean: list[Array]
+    photo: list[Array]
+
+    def asked(self, side: int, count: int, random: np.random.Generator) -> Array:
+        return draw((self.photo if random.random() < PHOTOS else self.clean)[side], count, random)
+
+
+def calibrate(folder: Path, names: Sequence[str], progress: Progress = silent) -> None:
+    reader = Reader(folder)
+    training, development = [], []
+    for done, name in enumerate(names, 1):
+        training += read_specimens(reader, "training", name, TRAINING_WORDS)
+        development += read_specimens(reader, "development", name)
+        progress(done, len(names) + 1)
+    fit_calibration(training, development).save(folder)
+    progress(len(names) + 1, len(names) + 1)
+
+
+def fit_calibration(training: Sequence[Specimen], development: Sequence[Specimen]) -> Calibration:
+    random = np.random.default_rng(0)
+    lots = [(f"{one.data}/{one.writer}", lot) for one in training for lot in one.lots]
+    space = fit_space(
+        np.concatenate([view for _, lot in lots for view in (lot.clean, lot.photo)]),
+        [writer for writer, lot in lots for _ in range(2 * len(lot.amounts))],
+    )
+    cohort = _cohort(space, training)
+    groups = _groups(space, development)
+    if not groups:
+        raise InktraceError("Calibration needs a data set of at least twelve writers, with two words each.")
+    # Words from one page share a pen and a sitting, which would flatter a comparison.
+    apart = _groups(space, [one for one in development if one.apart])
+    reference = apart or groups
+    choice, presence = _fit_identification(list(groups.values()), cohort, random)
+    cells = [_pairs(list(reference.values()), cohort, counts, random) for counts in product(WORDS, WORDS)]
+    pairs = np.stack(cells)
+    same = np.tile(np.arange(pairs.shape[1]) < SAME_PAIRS, len(cells))
+    # A few repeated words are alike in their letters, and make a poor reference for running text.
+    texts = [group for group in reference.values() if _plenty(group)] or list(reference.values())
+    odd = [
+        oddness(subject.asked(side, count, random))
+        for subject in (_pick(texts, random)[0] for _ in range(500))
+        for side, count in product((0, 1), WORDS)
+    ]
+    # Vergeer et al. (2016): no ratio can be stronger than the number of cases that could have refuted it.
+    sizes = np.array([len(group) for group in texts])
+    return Calibration(
+        centre=space.centre,
+        projection=space.projection,
+        cohort=cohort,
+        choice=choice,
+        presence=presence,
+        pair=_logistic(pair_terms(*pairs.reshape(-1, 3).T), same),
+        oddness=np.quantile(odd, [0.5, 1 - ODD_SHARE]),
+        bounds=np.log10([1 / max(2, sizes.sum()), max(2, (sizes * (sizes - 1)).sum() / 2)]),
+        reference_amounts=np.median(pairs[..., 1:], axis=1),
+        same_scores=pairs[:, :SAME_PAIRS, 0],
+        different_scores=pairs[:, SAME_PAIRS:, 0],
+        population=_population(reference, bool(apart)),
+    )
+
+
+def _cohort(space: Space, training: Sequence[Specimen]) -> Array:
+    hands = []
+    for name in sorted({one.data for one in training}):
+        of_set = [
+            hand(np.concatenate([space.vectors(lot.clean, lot.amounts) for lot in one.lots]))
+            for one in training
+            if one.data == name
+        ]
+        hands += sorted(of_set, key=lambda one: -float(amounts(one)))[:COHORT]
+    return directions(np.stack(hands))
+
+
+def _groups(space: Space, specimens: Sequence[Specimen]) -> dict[str, list[Subject]]:
+    """By data set. Rivals come from one set, or the scanner alone would tell them apart."""
+    groups: dict[str, list[Subject]] = {}
+    for one in specimens:
+        groups.setdefault(one.data, []).append(
+            Subject(
+                [space.vectors((lot.clean + lot.photo) / 2, lot.amounts) for lot in one.lots],
+                [space.vectors(lot.clean, lot.amounts) for lot in one.lots],
+                [space.vectors(lot.photo, lot.amounts) for lot in one.lots],
+            )
+        )
+    return {name: group for name, group in groups.items() if len(group) > 1}
+
+
+def _plenty(group: Sequence[Subject], count: int = WORDS[-1] // 4) -> bool:
+    return bool(np.median([len(subject.known[0]) for subject in group]) >= count)
+
+
+def _pick(groups: Sequence[list[Subject]], random: np.random.Generator) -> list[Subject]:
+    """One set's writers, shuffled. A set's chance follows its words."""
+    words = np.array([sum(len(lot) for subject in group for lot in subject.known) for group in groups])
+    group = groups[random.choice(len(groups), p=words / words.sum())]
+    return [group[place] for place in random.permutation(len(group))]
+
+
+def _cases(
+    groups: Sequence[list[Subject]], random: np.random.Generator
+) -> Iterator[tuple[Roster, Array, str | None]]:
+    """A gallery, some questioned words, and their writer, or None for a stranger."""
+    for _ in range(GALLERIES):
+        subjects, side = _pick(groups, random), int(random.integers(2))
+        size = min(int(random.choice(GALLERY_SIZES)), len(subjects) - max(1, len(subjects) // 6))
+        roster, usual = Roster(), random.choice((*WORDS, WORDS[-1]))
+        for number, subject in enumerate(subjects[:size]):
+            count = usual if random.random() < 0.8 else random.choice(WORDS)
+            roster.put(str(number), [draw(subject.known[side], int(count), random)])
+        for query in range(QUERIES):
+            number = int(random.integers(size) if query % 2 else random.integers(size, len(subjects)))
+            asked = subjects[number].asked(1 - side, int(random.choice((1, 1, 1, *WORDS))), random)
+            yield roster, asked, str(number) if number < size else None
+
+
+def _fit_identification(
+    groups: Sequence[list[Subject]], cohort: Array, random: np.random.Generator
+) -> tuple[Array, Array]:
+    choices, truths, presences, enrolled = [], [], [], []
+    for roster, vectors, writer in _cases(groups, random):
+        asked, shortlist = hand(vectors), roster.shortlist(vectors)
+        presences.append(presence_terms(asked, shortlist, shortlist.hands[1:], cohort))
+        enrolled.append(writer is not None)
+        if writer is not None and writer in shortlist.writers:
+            choices.append(choice_terms(asked, shortlist))
+            truths.append(shortlist.writers.index(writer))
+    return fit_choice(choices, truths), _logistic(np.stack(presences), np.array(enrolled))
+
+
+def fit_choice(cases: Sequence[Array], truths: Sequence[int]) -> Array:
+    """McFadden's conditional logit: a softmax over each case's (candidates, terms), with shared weights."""
+    terms, sizes = np.concatenate(cases).astype(np.float64), np.array([len(case) for case in cases])
+    starts = sizes.cumsum() - sizes
+    chosen = terms[starts + truths].sum(axis=0)
+
+    def cost(weights: Array) -> tuple[float, Array]:
+        logits = terms @ weights
+        totals = np.logaddexp.reduceat(logits, starts)
+        expected = np.exp(logits - totals.repeat(sizes)) @ terms
+        # A slight ridge keeps the weights finite where every case is answered rightly.
+        return totals.sum() - chosen @ weights + 5e-4 * weights @ weights, expected - chosen + 1e-3 * weights
+
+    return np.asarray(minimize(cost, np.zeros(len(chosen)), jac=True, method="L-BFGS-B").x)
+
+
+def _logistic(terms: Array, positive: Array) -> Array:
+    """With the classes balanced, the log odds are a log likelihood ratio."""
+    regression = LogisticRegression(
+        C=100, fit_intercept=False, class_weight="balanced", solver="newton-cholesky"
+    )
+    return np.asarray(regression.fit(terms.astype(np.float64), positive).coef_[0])
+
+
+def _pairs(
+    groups: Sequence[list[Subject]], cohort: Array, counts: tuple[int, int], random: np.random.Generator
+) -> Array:
+    """(pairs, 3): the score, known amount and questioned amount of same-writer pairs, then of others."""
+    groups = [group for group in groups if _plenty(group, max(counts) // 4)] or groups
+    hands = []
+    for pair in range(SAME_PAIRS + DIFFERENT_PAIRS):
+        subjects, side = _pick(groups, random), int(random.integers(2))
+        known = draw(subjects[0].known[side], counts[0], random)
+        hands.append((hand(known), hand(subjects[pair >= SAME_PAIRS].asked(1 - side, counts[1], random))))
+    first, second = np.array(hands).swapaxes(0, 1)
+    cosines = np.vecdot(directions(first), directions(second))
+    scores = pair_score(cosines, cohort_level(first, cohort), cohort_level(second, cohort))
+    return np.column_stack([scores, amounts(first), amounts(second)])
+
+
+def _population(groups: dict[str, list[Subject]], apart: bool) -> str:
+    sets = ", ".join(f"{len(group)} from {Path(name).name}" for name, group in groups.items())
+    pages = "different pages" if apart else "the same page, which flatters the result"
+    return f"The reference writers were kept out of training: {sets}. One writer's pairs come from {pages}."
