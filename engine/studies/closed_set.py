@@ -26,6 +26,7 @@ RECIPES = {
         fixed_scale=True,
     ),
     "reduced": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=10, steps=100, batch=64)),
+    "small": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=4, steps=40, batch=32)),
 }
 
 
