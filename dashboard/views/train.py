@@ -17,7 +17,7 @@ from engine.training.runs import Order, Run, all_runs, new_run
 from engine.writers.gallery import gallery_names
 
 LIVE = ("running", "stopping")
-PRESET_LABELS = {"reduced": "Reduced", "gpu": "GPU", "paper": "Paper"}
+PRESET_LABELS = {"small": "Small", "reduced": "Reduced", "gpu": "GPU", "paper": "Paper"}
 BADGES = {
     "running": ":blue-badge[Running]",
     "stopping": ":gray-badge[Stopping]",

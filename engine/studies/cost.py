@@ -11,18 +11,22 @@ from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from engine.arrays import Grey
+from engine.hardware import processor
+from engine.ink.canvas import CELL
 from engine.ink.read import decode
+from engine.nets.encoder import Encoder
 from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
 from engine.nets.two_stream import FRAGMENT, TwoStream
 from engine.nets.variants import VARIANTS
 from engine.studies.corpus import fragments_of, ink_or_blank
 from engine.studies.intervals import with_interval
-from engine.studies.lab import Lab, device_name
+from engine.studies.lab import Lab
 from engine.studies.plans import GR_RNN, Trial
 from engine.studies.results import Row
 from engine.training.gr_rnn import Frames, fit_word
 from engine.training.sheet import Sheet
 from engine.training.two_stream import on_device, word_probabilities
+from engine.writers.model import default_model
 
 CPU = torch.device("cpu")
 TIMED_WORDS = 120
@@ -63,15 +67,11 @@ def gr_rnn(writers: int) -> Costed:
 
 
 def default() -> Costed:
-    from engine.ink.canvas import letter_size, place, rescale
-    from engine.nets.encoder import Encoder
-    from engine.writers.model import default_model
-
     model, network = default_model(), Encoder()
 
     def gflops(grey: Grey) -> float:
-        ink = ink_or_blank(grey)
-        return count_gflops(network, *place(rescale(ink, 38 / letter_size(ink)))[0].shape)
+        rows, columns = model.reader.fragments(ink_or_blank(grey)).weights.shape
+        return count_gflops(network, CELL * rows, CELL * columns)
 
     return Costed(network, lambda grey: model.embed([ink_or_blank(grey)]), gflops)
 
@@ -103,5 +103,5 @@ def measure_cost(trial: Trial, lab: Lab) -> Row:
         "words": len(words),
         "writers": len(set(writers)),
         "among": len(split.writers),
-        "device": f"{device_name(CPU)}, one thread",
+        "device": processor(),
     }

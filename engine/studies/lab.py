@@ -16,8 +16,8 @@ from engine.nets.gr_rnn import GrRnn
 from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
 from engine.places import home
 from engine.progress import Progress, silent
+from engine.studies.closed_set import RECIPES, closed_set_scores
 from engine.studies.corpus import Corpus, Part
-from engine.studies.default_recipe import recipe_scores, recipe_settings
 from engine.studies.handcrafted import nearest_writer_scores
 from engine.studies.plans import GR_RNN, HANDCRAFTED, Trial
 from engine.studies.svm import svm_scores
@@ -70,7 +70,7 @@ class Lab:
         elif method == GR_RNN:
             settings = preset.gr_rnn
         elif method not in HANDCRAFTED:
-            settings = recipe_settings(method, preset)
+            settings = RECIPES[method]
         key = hashlib.sha256(repr((self.corpora[data].digest, preset.seed, settings)).encode()).hexdigest()
         return home() / "studies" / "trials" / f"{method}-{key[:12]}"
 
@@ -107,7 +107,12 @@ class Lab:
         with FileLock(folder / "training.lock"):
             if trial.method == GR_RNN:
                 return corpus.frames(part).logits(self.gr_rnn(corpus, folder))
-            return recipe_scores(trial.method, self.preset, corpus, part, folder, self.progress)
+            words = corpus.inks("fit") + corpus.inks("validation")
+            writers = [sample.writer for sample in corpus.split.fit + corpus.split.validation]
+            asked, seed = corpus.inks(part), self.preset.seed
+            return torch.from_numpy(
+                closed_set_scores(trial.method, words, writers, asked, folder, self.progress, seed)
+            )
 
     def weights(self, variant: str, data: str) -> Path:
         """The variant's weights, trained first if need be."""

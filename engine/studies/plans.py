@@ -18,6 +18,7 @@ LABELS = {
     "default": "Default model",
     "best": "Default, best recipe",
     "reduced": "Default, reduced recipe",
+    "small": "Default, small recipe",
 }
 
 THREE_SCRIPTS = ("iam-words", "dhsd-words", "ahawp-words")

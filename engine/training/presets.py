@@ -53,7 +53,7 @@ PRESETS = {
             writers=None,
             fragments=256,
             jitter=0.12,
-            two_stream=Regime(epochs=5, draws=42, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
+            two_stream=Regime(epochs=4, draws=35, batch=512, rate=6e-3, decay=0.05, policy="one-cycle"),
             gr_rnn=Regime(epochs=10, draws=5, batch=64, rate=6e-4, decay=0.3, policy="one-cycle"),
             recipes=("default", "best"),
         ),
@@ -66,6 +66,16 @@ PRESETS = {
             two_stream=Regime(epochs=20, draws=6, batch=64, rate=2e-3, patience=2),
             gr_rnn=Regime(epochs=15, draws=1, batch=16, rate=3e-4, decay=0.05, policy="one-cycle"),
             recipes=("reduced",),
+        ),
+        Preset(
+            "small",
+            "The least that shows anything, for one core",
+            writers=12,
+            fragments=12,
+            jitter=0.12,
+            two_stream=Regime(epochs=4, draws=12, batch=32, rate=3e-3, decay=0.05, policy="one-cycle"),
+            gr_rnn=Regime(epochs=5, draws=2, batch=16, rate=3e-4, decay=0.05, policy="one-cycle"),
+            recipes=("small",),
         ),
     )
 }
