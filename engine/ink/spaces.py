@@ -100,11 +100,12 @@ def _gaps(line: Line, spread: float) -> tuple[Array, Array, Array]:
 
 def _space(gaps: Array) -> float:
     """The gap that best parts this hand's letters from its words, by two means (Ridler and Calvard 1978)."""
-    gaps, space = np.minimum(gaps, 3 * SPACE), SPACE
+    gaps = np.minimum(gaps, 3 * SPACE)
+    space = min(SPACE, gaps.mean()) if len(gaps) else SPACE
     for _ in range(5):
         if (gaps > space).any() and (gaps <= space).any():
             space = (gaps[gaps > space].mean() + gaps[gaps <= space].mean()) / 2
-    return float(np.clip(space, SPACE / 2, SPACE * 1.5))
+    return float(np.clip(space, 0.4 * SPACE, 1.5 * SPACE))
 
 
 def _cut(line: Line, middles: Array, widths: Array, place: Array, space: float, spread: float) -> list[Array]:
