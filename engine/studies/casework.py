@@ -19,8 +19,7 @@ from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
 from engine.training.corpus import Role, samples_for
 from engine.writers.answer import judge
 from engine.writers.comparison import compare_vectors
-from engine.writers.distances import SAME_HAND, hand_distances
-from engine.writers.grouping import cut_tree, hand_tree
+from engine.writers.distances import SAME_HAND, cut_tree, hand_distances, hand_tree
 from engine.writers.model import Model
 from engine.writers.ranking import Roster
 
@@ -48,14 +47,14 @@ class Specimen:
 
 
 def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
-    """Writers are enrolled from their `train` words. Their `test` words are joined into lines and pages."""
+    """Each writer's `train` words are joined into a page to enrol, and `test` words into lines and pages."""
     samples = samples_for(role, "iam-words")
     known, asked = ([word for word in samples if word.split == split] for split in ("train", "test"))
-    enrolled = by_writer(_read(model.embed_known, known, _decoded))
     lines = _read_joined(model.embed, [line for line in by_line(asked) if len(line) >= FULL_LINE])
     pages = _read_joined(model.embed, by_page(asked))
     known_pages = _read_joined(model.embed_known, by_page(known))
     words = _read(model.embed, asked[::8], _decoded)
+    enrolled = by_writer(known_pages)
     roster = roster_of(enrolled)
     strangers_matched, writers_matched = open_set(
         model,

@@ -1,5 +1,6 @@
 """Every hand against every other: for grouping pages, and for finding writers who are easily confused."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,9 +13,10 @@ from engine.writers.model import Model
 from engine.writers.ranking import Roster
 from engine.writers.space import LEADING, amounts, directions, hand, oddness, unit
 
-# A distance is this, less the log10 likelihood ratio. Groups join while the mean ratio is above ten.
+# A distance is this, less the log10 likelihood ratio. Groups join while the mean ratio is above 100,
+# which grouped the development writers' pages best.
 NEAREST = 6.0
-SAME_HAND = NEAREST - 1
+SAME_HAND = NEAREST - 2
 ROWS_AT_ONCE = 256
 
 
@@ -38,6 +40,25 @@ def hand_distances(model: Model, pages: Sequence[Array]) -> Array:
     distances = (NEAREST - (ratios + ratios.T) / 2).clip(0)
     np.fill_diagonal(distances, 0)
     return np.asarray(distances)
+
+
+def hand_tree(distances: Array) -> Array:
+    """SciPy's linkage (pages - 1, 4). By average, so that one odd page can't chain two hands together."""
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    if len(distances) < 2:
+        return np.zeros((0, 4))
+    return np.asarray(linkage(squareform(distances, checks=False), "average"))
+
+
+def cut_tree(tree: Array, cut: float) -> list[int]:
+    """Each page's group, numbered from 1, the largest first."""
+    from scipy.cluster.hierarchy import fcluster
+
+    labels = fcluster(tree, cut, "distance").tolist() if len(tree) else [1]
+    numbers = {label: number for number, (label, _) in enumerate(Counter(labels).most_common(), 1)}
+    return [numbers[label] for label in labels]
 
 
 def confusions(model: Model, roster: Roster) -> list[Confusion]:

@@ -1,6 +1,5 @@
 """Sort unlabelled pages by hand, without being told how many hands there are."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from engine.ink.files import File
 from engine.ink.writing import Writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
-from engine.writers.distances import SAME_HAND, hand_distances
+from engine.writers.distances import SAME_HAND, cut_tree, hand_distances, hand_tree
 from engine.writers.enrolment import Enrolment
 from engine.writers.exhibits import fullest
 from engine.writers.gallery import Gallery
@@ -115,25 +114,6 @@ def enrol_group(
         pages.append(page)
         progress(len(pages), len(items))
     return gallery.enrol_pages(writer, pages)
-
-
-def hand_tree(distances: Array) -> Array:
-    """SciPy's linkage (pages - 1, 4). By average, so that one odd page can't chain two hands together."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
-    if len(distances) < 2:
-        return np.zeros((0, 4))
-    return np.asarray(linkage(squareform(distances, checks=False), "average"))
-
-
-def cut_tree(tree: Array, cut: float) -> list[int]:
-    """Each page's group, numbered from 1, the largest first."""
-    from scipy.cluster.hierarchy import fcluster
-
-    labels = fcluster(tree, cut, "distance").tolist() if len(tree) else [1]
-    numbers = {label: number for number, (label, _) in enumerate(Counter(labels).most_common(), 1)}
-    return [numbers[label] for label in labels]
 
 
 def hand_map(distances: Array) -> Array:

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.files import File
 from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
 from engine.ink.writing import Writing, find_writing
-from engine.parallel import Result, in_parallel
+from engine.parallel import ONE_BLAS_THREAD, Result, in_parallel
 from engine.progress import Progress, silent
-from engine.store.cache import Cache
 from engine.writers.model import Model
+
+if TYPE_CHECKING:  # Studies read pages on hosts that have no DuckDB.
+    from engine.store.cache import Cache
 
 # Bytes. A smaller file is a word or two, and answering it again is no slower than the disk.
 _WORTH_CACHING = 30_000
@@ -60,12 +63,13 @@ def find_page(document: Document, number: int) -> Page:
         raise BlankPageError(f"{name}: {error}") from error
 
 
-def embed_pages(model: Model, document: Document, cache: Cache) -> dict[int, tuple[Writing, Array]]:
+def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, tuple[Writing, Array]]:
     """The writing on each page that has any, with its vectors (words, D), by page number."""
 
     def compute(number: int) -> tuple[Writing, Array]:
         writing = find_page(document, number).writing
-        return writing, model.embed([word.ink for word in writing.words])
+        with ONE_BLAS_THREAD:
+            return writing, model.embed([word.ink for word in writing.words])
 
     def work(number: int) -> tuple[Writing, Array] | BlankPageError:
         try:
