@@ -18,9 +18,11 @@ from engine.numerals.embedding import KIND, embed, embed_script
 from engine.numerals.portraits import mean_glyphs
 from engine.progress import Progress, silent
 from engine.training.loop import Schedule, pick_device, train
-from engine.training.siamese import KochTask, PairTask, poor_scan
+from engine.training.siamese import KochTask, PairTask
 
-ENCODER = Schedule(epochs=8, steps=900, batch=192, rate=3e-3, decay=0.05)
+ENCODER = Schedule(epochs=8, steps=500, batch=192, rate=3e-3, decay=0.05)
+# One encoder is trained at each inverse temperature. The held-out alphabets choose between them.
+SCALES = (8.0, 16.0)
 # Plain Adam, and short: the paper stops early on purpose (section VI-D), but gives no settings.
 KOCH = Schedule(epochs=10, steps=50, batch=64, rate=6e-5, policy="constant")
 # The paper's figure 5 trains on both. The first one's network makes the matrix.
@@ -42,19 +44,17 @@ def atlas_sets(typeset: Path) -> Sets:
 def train_encoder(out: Path, runs: Path, schedule: Schedule = ENCODER, progress: Progress = silent) -> None:
     """Write `encoder.safetensors`, trained on Omniglot's background alphabets."""
     characters = read_background()
-    rng = np.random.default_rng(schedule.seed)
-    drawings = np.stack(
-        [
-            clean_glyphs([*each.drawings, *(poor_scan(grey, rng) for grey in each.drawings)])
-            for each in characters
-        ]
-    )
-    torch.manual_seed(schedule.seed)
-    network = GlyphEncoder().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    task = PairTask(network, drawings, [character.alphabet for character in characters])
-    accuracy = train(task, schedule, runs / "encoder", progress)[-1]["accuracy"]
-    recipe = asdict(schedule) | {"scale": task.scale, "held_out_accuracy": accuracy}
-    save_weights(out / "encoder.safetensors", network, {"kind": KIND, "recipe": json.dumps(recipe)})
+    drawings = np.stack([clean_glyphs(character.drawings) for character in characters])
+    alphabets = [character.alphabet for character in characters]
+    networks, accuracies = {}, {}
+    for scale in SCALES:
+        torch.manual_seed(schedule.seed)
+        networks[scale] = GlyphEncoder().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        task = PairTask(networks[scale], drawings, alphabets, scale)
+        accuracies[scale] = train(task, schedule, runs / f"encoder-{scale:g}", progress)[-1]["accuracy"]
+    best = max(SCALES, key=accuracies.__getitem__)
+    recipe = asdict(schedule) | {"scale": best, "held_out_accuracy_by_scale": accuracies}
+    save_weights(out / "encoder.safetensors", networks[best], {"kind": KIND, "recipe": json.dumps(recipe)})
 
 
 def write_default(sets: Sets, out: Path, progress: Progress = silent) -> None:

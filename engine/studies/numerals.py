@@ -135,7 +135,7 @@ def speed(encoder: GlyphEncoder, images: pd.DataFrame, progress: Progress = sile
     """The whole matrix from encoded images, against both images of every sampled pair through the network.
 
     The pairs are timed on ready glyphs, so they are charged no decoding or preparation. All of them would
-    take a quarter of an hour: one cell's worth is timed after each source, under the same load, and scaled up.
+    take many minutes: one cell's worth is timed after each source, under the same load, and scaled up.
     """
     rng, scripts, once, pairwise = np.random.default_rng(0), [], 0.0, 0.0
     sources = images.groupby("source")

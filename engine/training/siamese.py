@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.arrays import Array, Grey
+from engine.arrays import Array
 from engine.nets.siamese import KochNetwork
 from engine.training.loop import pick_device
 
-# Five of the 30 background alphabets: 170 characters or so, enough to tell recipes apart.
+# Five of the 30 background alphabets: enough to tell recipes apart.
 HOLD_OUT_EVERY = 6
 # A character turned or mirrored counts as another character, which gives eight times the classes.
 POSES = 8
@@ -125,13 +124,3 @@ def distort(ink: Tensor) -> Tensor:
         weights = affine[..., None, None]
         grid = weights[:, :, 0] * x + weights[:, :, 1] * y + weights[:, :, 2] / 2 + bend
         return functional.grid_sample(ink, grid.permute(0, 2, 3, 1), align_corners=True)
-
-
-def poor_scan(grey: Grey, rng: np.random.Generator) -> Grey:
-    """An Omniglot drawing as digit sets come: small, squeezed, and with a thick or a failing pen."""
-    pen = int(rng.integers(1, 4))
-    ink = cv2.dilate(255 - grey, np.ones((pen, pen), np.uint8))
-    size = rng.uniform(26, 56) * np.exp(rng.normal(0, 0.15, 2))
-    small = cv2.resize(ink, size.round().astype(int).tolist(), interpolation=cv2.INTER_AREA)
-    skipped = rng.random(small.shape) < rng.uniform(-0.15, 0.45)
-    return np.where(skipped, 255, 255 - small).astype(np.uint8)

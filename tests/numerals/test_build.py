@@ -66,6 +66,7 @@ def test_the_default_method_is_built_from_omniglot_and_sets_of_digits(tmp_path, 
     columns = ["split", "alphabet", "character", "drawer", "image"]
     pd.DataFrame(rows, columns=columns).to_parquet(tmp_path / "omniglot.parquet")
     monkeypatch.setenv("INKTRACE_DATA", str(tmp_path))
+    monkeypatch.setattr(build, "SCALES", (16.0,))
     build.train_encoder(tmp_path, tmp_path / "runs", Schedule(1, 80, 4, 1e-3))
     build.write_default(sets(2), tmp_path)
     assert_two_copies_and_a_third(explore(Settings(), folder=tmp_path))
