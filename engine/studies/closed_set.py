@@ -15,11 +15,11 @@ from engine.writers.ranking import Roster
 from engine.writers.space import fit_space
 
 RECIPES = {
-    "default": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=16)),
+    "default": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=14)),
     # For one scanner only: it trusts the resolution, and learns the pen along with the hand.
     "best": replace(
         DEFAULT,
-        schedule=replace(DEFAULT.schedule, epochs=16),
+        schedule=replace(DEFAULT.schedule, epochs=14),
         size=47,
         window=(112, 224),
         spoilt=0,

@@ -1,4 +1,4 @@
-"""The unseen-writers protocol on single words: enrol from `train`, ask about `test`, by the product's path."""
+"""The unseen-writers protocol on single words, by the product's own path from file to answer."""
 
 from collections.abc import Callable, Sequence
 
