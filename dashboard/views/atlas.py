@@ -11,7 +11,8 @@ from dashboard.parts.page import ASSETS, heading
 from dashboard.parts.text import markdown_text
 from dashboard.parts.visit import workspace
 from engine.numerals.added import kept
-from engine.numerals.atlas import Atlas, explore
+from engine.numerals.atlas import Atlas
+from engine.numerals.records import explore_in, record
 
 VIEWS = ("Tree", "Map", "Two methods", "Families", "Sampling", "Add a script")
 
@@ -40,7 +41,7 @@ scripts = kept(workspace())
 names = {script.source.id for script in scripts}
 scripts += [trial.script for name, trial in adding.on_trial().items() if name not in names]
 settings = choose_settings(scripts)
-look = partial(explore, added=scripts, workspace=workspace())
+look = partial(explore_in, workspace(), added=scripts)
 atlas = look(settings)
 for notice in atlas.notices:
     st.warning(markdown_text(notice), icon=":material/warning:")
@@ -73,5 +74,5 @@ if not add.open:
     views.typeset_note(atlas)
 
 if st.session_state.get("atlas-recorded") != (shown := (settings, tuple(atlas.labels))):
-    atlas.record(workspace())
+    record(atlas, workspace())
     st.session_state["atlas-recorded"] = shown

@@ -56,10 +56,10 @@ def atlas(
     if context.invoked_subcommand:
         return
     from engine.numerals import added
-    from engine.numerals.atlas import explore
     from engine.numerals.files import read_digits
     from engine.numerals.methods import SHIPPED
     from engine.numerals.picture import draw
+    from engine.numerals.records import explore_in, record
     from engine.store import Workspace
 
     if image and image.suffix.lower() != ".svg":
@@ -76,10 +76,12 @@ def atlas(
             additions.append(added.add(name, read_digits([path], progress), progress, folder))
         scripts.append(additions[-1].script)
     only = (*script, *(each.script.source.id for each in additions)) if script else None
-    result = explore(Settings(method, level, only, chosen, linkage, pairs, seed), scripts, workspace, folder)
+    result = explore_in(
+        workspace, Settings(method, level, only, chosen, linkage, pairs, seed), scripts, folder
+    )
     for addition in additions if keep else ():
         added.keep(addition, workspace, folder)
-    result.record(workspace)
+    record(result, workspace)
 
     if newick:
         newick.write_text(result.newick() + "\n", encoding="utf-8")
@@ -91,7 +93,7 @@ def atlas(
     for notice in notices:
         complain(notice)
     if as_json:
-        emit(_record(result) | {"notices": notices})
+        emit(_summary(result) | {"notices": notices})
     else:
         _show(result)
 
@@ -122,7 +124,7 @@ def _digits(text: str) -> tuple[int, ...]:
     return tuple(sorted({digit for low, high in spans for digit in range(int(low), int(high or low) + 1)}))
 
 
-def _record(result: "Atlas") -> dict[str, object]:
+def _summary(result: "Atlas") -> dict[str, object]:
     from engine.numerals.atlas import plain
 
     clades = [

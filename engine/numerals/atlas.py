@@ -1,9 +1,9 @@
 """The atlas: settings in, a similarity matrix and its tree out."""
 
-import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from engine.numerals.similarity import (
 )
 from engine.numerals.tree import Tree, grow, newick
 from engine.sheets import csv_bytes
-from engine.store import Workspace
-from engine.store.atlas import record_matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,25 +74,25 @@ class Atlas:
             ["script", *titles], ([title, *row] for title, row in zip(titles, self.rows(), strict=True))
         )
 
-    def record(self, workspace: Workspace) -> None:
-        """Keep the matrix in the workspace's database, once."""
-        record_matrix(workspace, json.dumps(asdict(self.settings)), self.labels, self.rows(), self.newick())
-
 
 def plain(matrix: Array) -> list[list[float | None]]:
     """A matrix for JSON or CSV, which have no NaN."""
     return [[round(float(cell), 6) if np.isfinite(cell) else None for cell in row] for row in matrix]
 
 
+def afresh(key: object, compute: Callable[[], Any]) -> Any:
+    """The `fetch` of a caller who has no cache."""
+    return compute()
+
+
 def explore(
     settings: Settings,
     added: Sequence[Script] = (),
-    workspace: Workspace | None = None,
     folder: Path = SHIPPED,
+    fetch: Callable[[object, Callable[[], Any]], Any] = afresh,
 ) -> Atlas:
-    """The atlas in `folder` with any `added` scripts. Its matrices come from the workspace's cache."""
+    """The atlas in `folder` with any `added` scripts. `fetch` may remember its matrices by their keys."""
     method: Method = default_method(added, folder) if settings.method == "default" else paper_method(folder)
-    cache = (workspace or Workspace()).cache
     every = leaves_of(method, settings.level)
     chosen, notices = _choose(every, settings, [script.source.id for script in added])
     if added and settings.method == "paper":
@@ -106,13 +104,13 @@ def explore(
         [leaf.shares for leaf in every],
         [each.digest for each in method.scripts],
     )
-    exact, resampled = cache.fetch(
+    exact, resampled = fetch(
         (*key, REPLICATES), lambda: (pool(method.means(), every), pool(method.resampled(REPLICATES), every))
     )
     part = np.ix_(settings.digits, chosen, chosen)
     by_digit, sampling = exact[part].astype(float), None
     if (pairs := settings.pairs) is not None:
-        scores = cache.fetch(
+        scores = fetch(
             (*key, pairs, settings.seed), lambda: sample_pairs(method, every, pairs, settings.seed)
         )
         cells = square(np.arange(scores.shape[2]), len(every)).astype(int)[np.ix_(chosen, chosen)]

@@ -15,6 +15,7 @@ from engine.numerals.files import read_digits
 from engine.numerals.insight import converge, explain, flatten, shared_clades
 from engine.numerals.methods import SHIPPED, paper_method
 from engine.numerals.picture import draw
+from engine.numerals.records import explore_in, record
 from engine.numerals.settings import Settings
 from engine.store import Workspace
 from engine.studies.numerals import tree_figures
@@ -180,7 +181,7 @@ def test_a_kept_script_comes_back_and_is_embedded_again_for_a_new_encoder(wester
 
 def test_removing_a_script_leaves_no_trace_of_it(western, workspace):
     added.keep(western, Workspace())
-    explore(Settings(), [western.script]).record(Workspace())
+    record(explore_in(Workspace(), Settings(), [western.script]), Workspace())
     assert added.remove("Mine", Workspace())
     assert added.kept(Workspace()) == []
     assert not any(b"Mine" in file.read_bytes() for file in workspace.rglob("*") if file.is_file())
@@ -188,7 +189,7 @@ def test_removing_a_script_leaves_no_trace_of_it(western, workspace):
 
 def test_a_matrix_is_cached_and_recorded_once(workspace):
     for _ in range(2):
-        (atlas := explore(Settings())).record(Workspace())
+        record(atlas := explore_in(Workspace(), Settings()), Workspace())
     assert len(list((workspace / "cache").iterdir())) == 1
     with Workspace().connect() as db:
         assert db.execute("SELECT labels, similarity FROM matrices").fetchall() == [
