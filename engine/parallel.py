@@ -5,8 +5,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import chain, islice, takewhile
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -32,7 +35,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
 
     def marked(job: Job) -> Result | None:
         _thread.working = True
-        with running.taking(1):
+        with running.taking(1), ONE_BLAS_THREAD:
             return None if stopped.is_set() else work(job)
 
     def stop() -> None:
@@ -51,6 +54,36 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
         stop()
         with suppress(Exception):
             list(results)
+
+
+class _OneBlasThread:
+    """Keeps NumPy's matrix products on the calling thread, for as long as any thread is within this context.
+
+    OpenBLAS's own threads spin after each product, on the cores that the encoder needs next.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._within = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._within:
+                self._limit = _blas().limit(limits=1)
+            self._within += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._within -= 1
+            if not self._within:
+                self._limit.restore_original_limits()
+
+
+ONE_BLAS_THREAD = _OneBlasThread()
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 class Allowance:

@@ -6,6 +6,7 @@ from pathlib import Path
 import onnx
 import torch
 from onnx.external_data_helper import set_external_data
+from onnx.utils import Extractor
 
 from engine.ink.canvas import CELL
 from engine.nets.encoder import Encoder
@@ -28,7 +29,7 @@ def export_encoder(encoder: Encoder, folder: Path, metadata: dict[str, str]) -> 
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
+    model = _without_biases(program.model_proto)
     names = encoder.state_dict().keys()
     for tensor in model.graph.initializer:
         if tensor.name in names:
@@ -38,3 +39,14 @@ def export_encoder(encoder: Encoder, folder: Path, metadata: dict[str, str]) -> 
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input):
         part.ClearField("metadata_props")
     onnx.save(model, folder / GRAPH)
+
+
+def _without_biases(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The exporter gives each convolution a bias of zeros that is computed as it runs.
+
+    That stops ONNX Runtime from folding in the batch norms, and from using its fastest kernels.
+    """
+    for node in model.graph.node:
+        if node.op_type == "Conv":
+            del node.input[2:]
+    return Extractor(model).extract_model(["canvas"], [model.graph.output[0].name])

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -43,7 +44,8 @@ class Runtime:
 
     def cells(self, canvas: Ink, alone: bool) -> Array:
         """`Encoder.forward` on one canvas: (channels, rows, columns). Several cores share a word `alone`."""
-        threads = min(MOST_THREADS, os.cpu_count() or 1) if alone else 1
+        # Unlike `os.cpu_count`, this leaves out the cores that a container or `taskset` withholds.
+        threads = min(MOST_THREADS, cv2.getNumberOfCPUs()) if alone else 1
         with self._lock:
             if threads not in self._sessions:
                 self._sessions[threads] = self._session(threads)
@@ -61,6 +63,8 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.add_external_initializers(list(weights), values)
         options.intra_op_num_threads = threads
+        # An idle thread spins just long enough for the next layer. Longer, and a busy machine pays double.
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Every word has its own shape, so a plan for memory would never be used twice.
         options.enable_mem_pattern = False

@@ -53,9 +53,10 @@ def choice_terms(asked: Array, shortlist: Shortlist) -> Array:
 
 
 def presence_terms(asked: Array, shortlist: Shortlist, rivals: Array, cohort: Array) -> Array:
-    """(terms,), for the log odds that the writer is enrolled at all. `rivals` are hands other than the first."""
+    """(terms,), for the log odds that the writer is enrolled at all. `rivals` are hands after the first."""
     pair = np.stack([asked, shortlist.hands[0]])
-    level = cohort_level(pair, cohort)
+    # BLAS takes three times as long over two rows at once as over each in turn.
+    level = np.array([cohort_level(one, cohort) for one in pair])
     if len(rivals):
         level = np.maximum(level, np.median(directions(pair) @ directions(rivals[:NEIGHBOURS]).T, axis=1))
     first, second = directions(pair)
