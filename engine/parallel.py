@@ -35,7 +35,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
 
     def marked(job: Job) -> Result | None:
         _thread.working = True
-        with running.taking(1), ONE_BLAS_THREAD:
+        with running.taking(1):
             return None if stopped.is_set() else work(job)
 
     def stop() -> None:
@@ -48,37 +48,20 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
     wanted = takewhile(lambda _: not stopped.is_set(), chain(first, remaining))
     results = Parallel(n_jobs=-1, backend="threading", return_as="generator")(map(delayed(marked), wanted))
     try:
-        for result in results:  # noqa: UP028 (`yield from` would close `results`, and joblib warns of that)
-            yield result
+        with one_blas_thread():
+            for result in results:  # noqa: UP028 (`yield from` would close `results`, and joblib warns)
+                yield result
     finally:
         stop()
         with suppress(Exception):
             list(results)
 
 
-class _OneBlasThread:
-    """Keeps NumPy's matrix products on the calling thread, for as long as any thread is within this context.
-
-    OpenBLAS's own threads spin after each product, on the cores that the encoder needs next.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._within = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._within:
-                self._limit = _blas().limit(limits=1)
-            self._within += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._within -= 1
-            if not self._within:
-                self._limit.restore_original_limits()
-
-
-ONE_BLAS_THREAD = _OneBlasThread()
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """OpenBLAS's own threads spin after each matrix product, on the cores that the encoder needs next."""
+    with _blas().limit(limits=1):
+        yield
 
 
 @cache

@@ -2,7 +2,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from engine.parallel import Allowance, in_parallel
 
@@ -54,3 +56,14 @@ def test_an_allowance_is_passed_only_by_a_job_that_runs_alone():
 
     with ThreadPoolExecutor(8) as threads:
         assert all(threads.map(work, [4, 4, 25, 3, 7, 1] * 4))
+
+
+def test_blas_keeps_to_one_thread_during_parallel_work_and_no_longer():
+    def threads():
+        return {library["filepath"]: library["num_threads"] for library in threadpool_info()}
+
+    before = threads()
+    numpys = [path for path in before if "numpy" in path]
+    for _ in in_parallel(np.ones, range(4)):
+        assert all(threads()[path] == 1 for path in numpys)
+    assert threads() == before

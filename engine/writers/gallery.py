@@ -13,7 +13,7 @@ from engine.errors import InktraceError
 from engine.ink.files import File, as_list, by_folder, list_files, natural_order
 from engine.ink.read import Document, Source, load, page_count
 from engine.ink.writing import Writing
-from engine.parallel import ONE_BLAS_THREAD, in_parallel
+from engine.parallel import in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.store import Workspace, documents, galleries, identifications
 from engine.store.galleries import Sample
@@ -113,7 +113,7 @@ class Gallery:
 
     def identify_writings(self, writings: Sequence[Writing]) -> Identification:
         """Who wrote these, found and perhaps marked already, taken as one hand."""
-        with ONE_BLAS_THREAD:
+        with one_blas_thread():
             return identify(self.model, self.roster, writings)
 
     def enrol(
@@ -215,7 +215,7 @@ class Gallery:
             galleries.delete(db, self.name)
 
     def _answer(self, writings: tuple[Writing, ...], vectors: Array) -> Identification:
-        with ONE_BLAS_THREAD:
+        with one_blas_thread():
             answer = judge(self.model, self.roster, vectors)
         return Identification(**vars(answer), writings=writings, vectors=vectors)
 

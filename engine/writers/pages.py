@@ -9,7 +9,7 @@ from engine.errors import InktraceError
 from engine.ink.files import File
 from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
 from engine.ink.writing import Writing, find_writing
-from engine.parallel import ONE_BLAS_THREAD, Result, in_parallel
+from engine.parallel import Result, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.writers.model import Model
 
@@ -68,7 +68,7 @@ def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, t
 
     def compute(number: int) -> tuple[Writing, Array]:
         writing = find_page(document, number).writing
-        with ONE_BLAS_THREAD:
+        with one_blas_thread():
             return writing, model.embed([word.ink for word in writing.words])
 
     def work(number: int) -> tuple[Writing, Array] | BlankPageError:

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.studies.calibrate import fit_choice
 from engine.studies.evaluation import calibration_error, roster_of
-from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST
+from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST, _inverse
 from engine.writers.space import RIDGE, fit_space
 
 SIZE = 12
@@ -90,3 +90,10 @@ def test_a_choice_of_two_is_a_logistic_regression():
 def test_calibration_error_weighs_each_bins_gap_by_its_cases():
     confidence, right = np.array([0.9, 0.9, 0.9, 0.3]), np.array([True, True, False, False])
     assert calibration_error(confidence, right) == pytest.approx(0.75 * (0.9 - 2 / 3) + 0.25 * 0.3)
+
+
+@pytest.mark.parametrize("size", [1, 127, 128, 301])
+def test_the_inverse_by_halves_is_the_inverse(size):
+    spread = np.random.default_rng(size).normal(size=(size // 2 + 1, size)).astype(np.float32)
+    matrix = spread.T @ spread / 10 + np.eye(size, dtype=np.float32)
+    np.testing.assert_allclose(_inverse(matrix), np.linalg.inv(matrix.astype(float)), atol=1e-5)
