@@ -57,8 +57,10 @@ def offer_examples(name: str) -> tuple[Example, ...]:
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Reading the hand")
-def identified(case: object, _gallery: Gallery, _page: Marked) -> Identification:
-    return _gallery.identify_writings([_page.kept])
+def identified(case: object, _gallery: Gallery, _page: Marked) -> tuple[Identification, list[str | None]]:
+    """The answer, and each word's writer."""
+    result = _gallery.identify_writings([_page.kept])
+    return result, word_writers(_gallery.model, _gallery.roster, result)
 
 
 def show_writing(
@@ -77,12 +79,12 @@ def show_writing(
 def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> None:
     page = marked_page(document, number, "asked")
     case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
-    result = identified(case, gallery, page)
+    result, writers = identified(case, gallery, page)
     show_verdict(result)
     reveal_verdict(document.digest)
     writing, ranking = st.columns(2)
     with writing:
-        show_writing(document, page, word_writers(gallery.model, gallery.roster, result), truth)
+        show_writing(document, page, writers, truth)
     with ranking:
         show_ranking(result)
     with ranking if page.found.kind == "page" else st.container():

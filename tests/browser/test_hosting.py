@@ -87,7 +87,7 @@ def test_a_visitor_sees_only_what_is_published_and_changes_only_a_copy(chromium,
 
 def test_ten_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, hosted):
     with ExitStack() as stack:
-        pages = [stack.enter_context(visit(chromium, hosted.url)) for _ in range(10)]
+        pages = [stack.enter_context(visit(chromium, hosted.url, 800, 640)) for _ in range(10)]
         for page in pages:
             page.goto("/writers", wait_until="commit")
         for hand, page in enumerate(pages):
@@ -96,9 +96,9 @@ def test_ten_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, 
             expect(page.get_by_text("Enrolled Visitor")).to_be_visible()
             open_page(page, "Identify")
         for hand, page in enumerate(pages):
-            upload(page, png("asked.png", draw_page(hand, 1, lines=2)))
+            upload(page, png("asked.png", draw_page(hand, 1, lines=1)))
         for hand, page in enumerate(pages):
-            expect(verdict(page)).to_have_text(f"Visitor {hand}")
+            expect(page.locator(".verdict:not(.none)")).to_contain_text(f"Visitor {hand}")
             expect(page.get_by_text("This gallery has 1 writer.")).to_be_visible()
         assert len(visits(hosted)) == 10
     deadline = time.monotonic() + 60

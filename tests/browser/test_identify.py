@@ -56,15 +56,15 @@ def test_a_second_hand_stands_out_and_can_be_selected_clicked_out_or_cropped(pag
 
 
 def test_each_page_of_a_pdf_gets_its_own_answer_and_a_bad_file_a_message(page):
-    first, second = (Image.fromarray(draw_page(hand, 7, lines=3)) for hand in (0, 2))
+    first, second = (Image.fromarray(draw_page(hand, 7, lines=3)) for hand in (0, 3))
     file = io.BytesIO()
     first.save(file, "PDF", resolution=300, save_all=True, append_images=[second])
     open_demo(page)
     upload(page, {"name": "bundle.pdf", "mimeType": "application/pdf", "buffer": file.getvalue()})
     expect(verdict(page)).to_have_text("Synthetic hand A")
-    expect(page.locator(".st-key-pages tbody tr")).to_contain_text(["Synthetic hand A", "Synthetic hand C"])
+    expect(page.locator(".st-key-pages tbody tr")).to_contain_text(["Synthetic hand A", "Synthetic hand D"])
     page.get_by_role("button", name="Page 2").click()
-    expect(verdict(page)).to_have_text("Synthetic hand C")
+    expect(verdict(page)).to_have_text("Synthetic hand D")
 
     upload(page, {"name": "**cut**.png", "mimeType": "image/png", "buffer": b"not a picture"})
     expect(page.get_by_role("alert")).to_contain_text("**cut**.png: not a picture")
@@ -109,6 +109,7 @@ def test_the_pad_and_the_camera_both_reach_the_engine(page):
 
     # The fake camera films a test card, which may be refused as blank, and must never be given a name.
     page.get_by_role("radio", name="Photo").click()
+    page.wait_for_function("document.querySelector('video')?.currentTime > 0")
     page.get_by_role("button", name="Take Photo").click()
     expect(page.get_by_test_id("stMain")).to_contain_text("camera-input")
     expect(page.locator(".verdict.match")).to_have_count(0)

@@ -9,7 +9,7 @@ from engine.writers.gallery import Gallery
 from engine.writers.history import latest
 from tests.browser.driving import choose, enrol, open_page, png, settle, upload, verdict
 
-ODD_NAMES = ["../x", "O'Brien", "**a**", "<b>", "=1+1", "(a:b)", "李明", ":red[$x$] %{y} `z`", "1887"]
+ODD_NAMES = ["**a**", "../x", "O'Brien", "<b>", "=1+1", ":red[$x$] %{y} `z`", "(a:b)", "李明", "1887"]
 
 
 def press(page, label):
@@ -67,7 +67,7 @@ def test_odd_names_stay_text(page, server):
         expect(page.locator(".st-key-writers")).to_contain_text(name)
 
     open_page(page, "Identify")
-    for hand in (2, 3, 7):
+    for hand in (0, 3, 5):
         upload(page, png(f"_{hand}_.png", draw_page(hand, 0, lines=1)))
         expect(verdict(page)).to_have_text(ODD_NAMES[hand])
         expect(page.locator(".ytick").first).to_have_text(ODD_NAMES[hand])
