@@ -36,6 +36,8 @@ def serve(
     """Who wrote this word, and which scripts' numerals are kin. With no command, opens the dashboard."""
     if context.invoked_subcommand:
         return
+    # NumPy's own threads would spin on the cores that the encoder and the browser need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     launch = Launch(host, public or not is_loopback(host), publish or [])
     if launch.published and not launch.public:
         raise InktraceError("--publish shows a gallery to visitors, so it needs --public.")

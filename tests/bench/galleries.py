@@ -1,0 +1,63 @@
+"""What a gallery's size costs a query, and costs the next enrolment."""
+
+import uuid
+
+import numpy as np
+
+from engine.ink.read import load
+from engine.store import Workspace, documents, galleries
+from engine.store.galleries import Embedded, Sample
+from engine.writers.enrolment import now
+from engine.writers.gallery import Gallery
+from engine.writers.packing import pack_inks
+from tests.bench.figures import Figure
+from tests.bench.timing import in_turns, one_by_one, seconds
+
+SMALL, LARGE = 100, 10_000
+WORDS_EACH = 5
+
+
+def small_and_large(inputs):
+    sized = {size: _crowded(inputs, size) for size in (SMALL, LARGE)}
+
+    def compared(contender, rounds, each=1):
+        times = in_turns({size: contender(gallery) for size, gallery in sized.items()}, rounds)
+        small, large = (1000 * each * times[size] for size in (SMALL, LARGE))
+        return large / small, "×", f"{large:.1f} ms against {small:.1f} ms"
+
+    asking = compared(_asking, inputs.rounds(10, 50))
+    yield Figure(f"A query among {LARGE:,} writers, against {SMALL}", *asking, most=1.5)
+    newcomers = inputs.rounds(12, WORDS_EACH)
+    enrolling = compared(_enrolling, newcomers[:6], WORDS_EACH)
+    yield Figure(f"Enrolling one more writer into {LARGE:,}, against into {SMALL}", *enrolling, most=3)
+    both = compared(
+        lambda one: lambda words: _enrolling(one)(words) + _asking(one)(words[:1]), newcomers[6:], WORDS_EACH
+    )
+    yield Figure("The same with the next query, which learns the gallery's metric anew", *both)
+
+
+def _asking(gallery):
+    return one_by_one(lambda word: gallery.identify(word.image))
+
+
+def _enrolling(gallery):
+    return lambda words: seconds(gallery.enrol, words[0].id, [word.image for word in words])
+
+
+def _crowded(inputs, size):
+    """Nobody has so many real writers, so each is a random few of one enrolled writer's words."""
+    source, rng = inputs.gallery, np.random.default_rng(0)
+    hands = [source.words(writer.name) for writer in source.writers()]
+    document = load(inputs.known[0].image)
+    samples = []
+    for number in range(size):
+        hand = hands[number % len(hands)]
+        picks = rng.integers(len(hand.inks), size=WORDS_EACH)
+        inks = pack_inks([hand.inks[pick][::4, ::4] for pick in picks])
+        sample = Sample(uuid.uuid4().hex, str(number), "words", document.digest, 1, WORDS_EACH, "", now())
+        samples.append(Embedded(sample, source.model.hash, inks, hand.vectors[picks]))
+    workspace = Workspace(inputs.folder / f"crowd-{size}")
+    with workspace.connect() as db:
+        documents.put(db, {document.digest: document.data})
+        galleries.add(db, "default", samples)
+    return Gallery.open(workspace=workspace)
