@@ -11,13 +11,14 @@ from engine.errors import InktraceError
 from engine.sheets import csv_bytes
 from engine.store.figures import read_figures
 from engine.studies.findings import findings, where
-from engine.studies.published import printed_as, published
+from engine.studies.published import WRITERS, printed_as, published
 from engine.studies.results import Row, by_run, readable, result_files
 
 BADGES = {
     "agrees": ":blue-badge[:material/check: Agrees]",
     "disagrees": ":orange-badge[:material/close: Disagrees]",
     "within noise": ":gray-badge[:material/blur_on: Within noise]",
+    "not tested": ":gray-badge[:material/question_mark: Not tested]",
     "mixed": ":violet-badge[:material/contrast: Mixed]",
 }
 
@@ -78,8 +79,10 @@ def provenance(rows: Sequence[Row]) -> None:
         f"{first['data']}, {first['among']:,} writers · preset {first['preset']} · seed {first['seed']} "
         f"· {devices}. Bars are 95% intervals over writers; they leave out the luck of the seed."
     )
-    if printed_as(first["data"]):
-        text += " Published figures come from the paper's own, larger copy of the data."
+    if (name := printed_as(first["data"])) and first["among"] < WRITERS[name]:
+        text += (
+            f" The paper chooses among {WRITERS[name]} writers, which is harder: compare gaps, not levels."
+        )
     st.caption(markdown_text(text))
 
 

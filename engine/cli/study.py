@@ -13,7 +13,7 @@ from engine.errors import InktraceError
 app = typer.Typer(help="Run the writer paper's experiments, and show their results.", no_args_is_help=True)
 
 NAMES = "streams, attention, features, cross-dataset, word-length, comparison, cost, or all."
-PresetName = Annotated[str, typer.Option(metavar="NAME", help="paper, gpu, or reduced (for a CPU).")]
+PresetName = Annotated[str, typer.Option(metavar="NAME", help="paper or gpu; on a CPU, reduced or small.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Seeds the weights and the batches.")]
 
 

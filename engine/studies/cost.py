@@ -77,7 +77,7 @@ def default() -> Costed:
 
 
 def measure_cost(trial: Trial, lab: Lab) -> Row:
-    """Means over test words spread across the writers. Time is processor time, on one thread."""
+    """Means over test words spread across the writers. Time is processor time, over all threads."""
     split = lab.corpora[trial.data].split
     if trial.method in VARIANTS:
         costed = two_stream(trial.method, len(split.writers), lab.preset.fragments)

@@ -7,10 +7,10 @@ from typing import Literal
 
 from engine.nets.variants import ATTENTION, MAIN_VARIANTS
 from engine.studies.plans import GR_RNN, HANDCRAFTED
-from engine.studies.published import published
+from engine.studies.published import WRITERS, printed_as, published
 from engine.studies.results import Row, interval
 
-Verdict = Literal["agrees", "disagrees", "within noise", "mixed"]
+Verdict = Literal["agrees", "disagrees", "within noise", "mixed", "not tested"]
 
 
 @dataclass(frozen=True)
@@ -104,16 +104,29 @@ def word_length(rows: Sequence[Row]) -> Iterator[Finding]:
 
 
 def comparison(rows: Sequence[Row]) -> Iterator[Finding]:
-    ours = where(rows, method=ATTENTION, subset="all", versus=GR_RNN)
-    yield from gains("The network beats GR-RNN.", ours, lambda row: row["data"])
-    [printed] = where(published("comparison"), method=ATTENTION, data="IAM")
-    for row in where(rows, method=ATTENTION, subset="all", data="iam-words"):
-        yield Finding(
-            "agrees" if row["top1_high"] >= printed["top1"] else "disagrees",
-            f"The network reaches {printed['top1']}% top-1 on IAM.",
-            f"Here it reaches {interval(row, 'top1')} among {row['among']} writers, under preset "
-            f"{row['preset']}. The paper has 657 writers, a larger network and 150 epochs.",
-        )
+    for ours in where(rows, method=ATTENTION, subset="all"):
+        name = printed_as(ours["data"])
+        printed = {row["method"]: row["top1"] for row in where(published("comparison"), data=name)}
+        weak = [
+            row
+            for row in where(rows, method=GR_RNN, subset="all", data=ours["data"])
+            if row["top1_high"] < printed.get(GR_RNN, 0)
+        ]
+        for finding in gains("The network beats GR-RNN.", [ours], lambda row: row["data"]):
+            if weak and finding.verdict == "agrees":
+                doubt = (
+                    f" But GR-RNN is undertrained here: it falls short of its published {printed[GR_RNN]}%."
+                )
+                finding = Finding("not tested", finding.claim, finding.evidence + doubt)
+            yield finding
+        if name:
+            reached: Verdict = "agrees" if ours["among"] >= WRITERS[name] else "not tested"
+            yield Finding(
+                reached if ours["top1_high"] >= printed[ATTENTION] else "disagrees",
+                f"The network reaches {printed[ATTENTION]}% top-1 among {name}'s {WRITERS[name]} writers.",
+                f"Here it reaches {interval(ours, 'top1')} among {ours['among']}, under preset "
+                f"{ours['preset']}. Fewer writers are easier, and the paper's network is larger.",
+            )
 
 
 def cost(rows: Sequence[Row]) -> Iterator[Finding]:
@@ -122,7 +135,7 @@ def cost(rows: Sequence[Row]) -> Iterator[Finding]:
             yield Finding(
                 judged(*(theirs["gflops_word"] - ours[f"gflops_word_{end}"] for end in ("high", "low"))),
                 "The network costs less than GR-RNN.",
-                f"Table VI sets one fragment against a whole word. With all its fragments a word costs "
+                f"Table VI sets one fragment against a whole word. With its fragments a word costs "
                 f"{ours['gflops_word']:.1f} GFLOPs, against GR-RNN's {theirs['gflops_word']:.1f}.",
             )
 

@@ -3,7 +3,8 @@
 from engine.nets.variants import ATTENTION
 from engine.studies.results import Row
 
-SETS = ("IAM", "CVL", "CERUG-EN")
+WRITERS = {"IAM": 657, "CVL": 310, "CERUG-EN": 105}  # Table I
+SETS = tuple(WRITERS)
 
 # Top-1 and top-5 on each of SETS in turn.
 ACCURACY = {

@@ -34,3 +34,12 @@ def test_the_interval_is_as_wide_as_the_number_of_writers_makes_it_however_many_
     figures = with_interval("top1", 100.0 * (writers % 2), writers)
     assert figures["top1"] == 50
     assert figures["top1_high"] - figures["top1_low"] == pytest.approx(2 * 1.96 * 50 / 100**0.5, rel=0.1)
+
+
+def test_few_writers_and_an_undertrained_rival_confirm_nothing():
+    def measured(method, top1, versus):
+        accuracy = {"top1": top1, "top1_low": top1 - 2, "top1_high": top1 + 2, "among": 12, "preset": "small"}
+        return row(30, 40, method=method, versus=versus, data="iam-words", subset="all", **accuracy)
+
+    rows = [measured("gr-rnn", 60, None), measured(ATTENTION, 95, "gr-rnn")]
+    assert [finding.verdict for finding in findings("comparison", rows)] == ["not tested", "not tested"]
