@@ -10,6 +10,8 @@ from engine.errors import InktraceError
 FAINTEST = 0.12
 # Ink must be this much darker than its paper, out of 255. A light pencil reaches about 40.
 LEAST_CONTRAST = 16
+# And this many times the paper's grain, its upper quartile over its median. Pure noise reaches about 7.
+ABOVE_GRAIN = 9
 # The paper is estimated on a copy about this high, which bounds the cost for a word of any size.
 PAPER_HEIGHT = 48
 
@@ -38,7 +40,7 @@ def lift_ink(grey: Grey) -> Ink:
         raise InktraceError("no ink was found: the picture is blank")
     paper, grain = _quantiles(counts[:cut], [0.5, 0.75])
     full = cut + _quantiles(counts[cut:], [0.9])[0]
-    if full - paper < max(LEAST_CONTRAST, 5 * (grain - paper)):
+    if full - paper < max(LEAST_CONTRAST, ABOVE_GRAIN * (grain - paper)):
         raise InktraceError("no ink was found: the picture is blank, or the writing is too faint")
     share = ((_LEVELS - paper) / (full - paper) - FAINTEST) / (1 - FAINTEST)
     x, y, width, height = cv2.boundingRect(cv2.dilate(strokes, _SQUARE))

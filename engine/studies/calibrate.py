@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Array
 from engine.errors import InktraceError
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, silent
 from engine.studies.specimens import Specimen, draw, read_specimens
 from engine.writers.calibration import Calibration
@@ -26,7 +27,10 @@ GALLERIES, QUERIES = 160, 120
 GALLERY_SIZES = (1, 2, 3, 5, 8, 12, 18, 25, 35)
 WORDS = (1, 3, 7, 20, 80)
 PHOTOS = 0.25
-SAME_PAIRS, DIFFERENT_PAIRS = 400, 2000
+# For each pair of amounts: same-writer pairs, and different-writer pairs for each of those.
+SAME_PAIRS, OTHERS = 400, 5
+# Few writers give no more than this many galleries, or pairs of two amounts, that are worth drawing.
+DRAWS_A_WRITER = 8
 # The share of development writing that counts as odd.
 ODD_SHARE = 0.025
 
@@ -50,7 +54,8 @@ def calibrate(folder: Path, names: Sequence[str], progress: Progress = silent) -
         training += read_specimens(reader, "training", name, TRAINING_WORDS)
         development += read_specimens(reader, "development", name)
         progress(done, len(names) + 1)
-    fit_calibration(training, development).save(folder)
+    with one_blas_thread():
+        fit_calibration(training, development).save(folder)
     progress(len(names) + 1, len(names) + 1)
 
 
@@ -69,9 +74,12 @@ def fit_calibration(training: Sequence[Specimen], development: Sequence[Specimen
     apart = _groups(space, [one for one in development if one.apart])
     reference = apart or groups
     choice, presence = _fit_identification(list(groups.values()), cohort, random)
-    cells = [_pairs(list(reference.values()), cohort, counts, random) for counts in product(WORDS, WORDS)]
+    each = _draws(list(reference.values()), SAME_PAIRS)
+    cells = [
+        _pairs(list(reference.values()), cohort, counts, each, random) for counts in product(WORDS, WORDS)
+    ]
     pairs = np.stack(cells)
-    same = np.tile(np.arange(pairs.shape[1]) < SAME_PAIRS, len(cells))
+    same = np.tile(np.arange(pairs.shape[1]) < each, len(cells))
     # A few repeated words are alike in their letters, and make a poor reference for running text.
     texts = [group for group in reference.values() if _plenty(group)] or list(reference.values())
     odd = [
@@ -91,8 +99,8 @@ def fit_calibration(training: Sequence[Specimen], development: Sequence[Specimen
         oddness=np.quantile(odd, [0.5, 1 - ODD_SHARE]),
         bounds=np.log10([1 / max(2, sizes.sum()), max(2, (sizes * (sizes - 1)).sum() / 2)]),
         reference_amounts=np.median(pairs[..., 1:], axis=1),
-        same_scores=pairs[:, :SAME_PAIRS, 0],
-        different_scores=pairs[:, SAME_PAIRS:, 0],
+        same_scores=pairs[:, :each, 0],
+        different_scores=pairs[:, each:, 0],
         population=_population(reference, bool(apart)),
     )
 
@@ -123,6 +131,10 @@ def _groups(space: Space, specimens: Sequence[Specimen]) -> dict[str, list[Subje
     return {name: group for name, group in groups.items() if len(group) > 1}
 
 
+def _draws(groups: Sequence[list[Subject]], most: int) -> int:
+    return min(most, DRAWS_A_WRITER * sum(map(len, groups)))
+
+
 def _plenty(group: Sequence[Subject], count: int = WORDS[-1] // 4) -> bool:
     return bool(np.median([len(subject.known[0]) for subject in group]) >= count)
 
@@ -138,7 +150,7 @@ def _cases(
     groups: Sequence[list[Subject]], random: np.random.Generator
 ) -> Iterator[tuple[Roster, Array, str | None]]:
     """A gallery, some questioned words, and their writer, or None for a stranger."""
-    for _ in range(GALLERIES):
+    for _ in range(_draws(groups, GALLERIES)):
         subjects, side = _pick(groups, random), int(random.integers(2))
         size = min(int(random.choice(GALLERY_SIZES)), len(subjects) - max(1, len(subjects) // 6))
         roster, usual = Roster(), random.choice((*WORDS, WORDS[-1]))
@@ -190,15 +202,19 @@ def _logistic(terms: Array, positive: Array) -> Array:
 
 
 def _pairs(
-    groups: Sequence[list[Subject]], cohort: Array, counts: tuple[int, int], random: np.random.Generator
+    groups: Sequence[list[Subject]],
+    cohort: Array,
+    counts: tuple[int, int],
+    same: int,
+    random: np.random.Generator,
 ) -> Array:
     """(pairs, 3): the score, known amount and questioned amount of same-writer pairs, then of others."""
     groups = [group for group in groups if _plenty(group, max(counts) // 4)] or groups
     hands = []
-    for pair in range(SAME_PAIRS + DIFFERENT_PAIRS):
+    for pair in range(same * (1 + OTHERS)):
         subjects, side = _pick(groups, random), int(random.integers(2))
         known = draw(subjects[0].known[side], counts[0], random)
-        hands.append((hand(known), hand(subjects[pair >= SAME_PAIRS].asked(1 - side, counts[1], random))))
+        hands.append((hand(known), hand(subjects[pair >= same].asked(1 - side, counts[1], random))))
     first, second = np.array(hands).swapaxes(0, 1)
     cosines = np.vecdot(directions(first), directions(second))
     scores = pair_score(cosines, cohort_level(first, cohort), cohort_level(second, cohort))

@@ -15,11 +15,11 @@ from engine.writers.ranking import Roster
 from engine.writers.space import fit_space
 
 RECIPES = {
-    "default": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=14)),
+    "default": DEFAULT,
     # For one scanner only: it trusts the resolution, and learns the pen along with the hand.
     "best": replace(
         DEFAULT,
-        schedule=replace(DEFAULT.schedule, epochs=14),
+        schedule=replace(DEFAULT.schedule, epochs=15, rate=3e-3),
         size=47,
         window=(112, 224),
         spoilt=0,

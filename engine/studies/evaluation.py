@@ -116,7 +116,9 @@ def _inks(grey: Grey) -> list[Ink]:
 
 
 def _answers(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:
-    return [None if vectors is None else judge(model, roster, vectors) for vectors in asked]
+    return list(
+        in_parallel(lambda vectors: None if vectors is None else judge(model, roster, vectors), asked)
+    )
 
 
 def _within(places: int, answers: Sequence[Answer | None], truths: Sequence[str]) -> Array:

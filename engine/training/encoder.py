@@ -45,7 +45,7 @@ class Recipe:
     backbone: str | None = "timm/resnet18.a1_in1k"
 
 
-DEFAULT = Recipe(Schedule(epochs=24, steps=1000, batch=128, rate=3e-3, decay=0.05))
+DEFAULT = Recipe(Schedule(epochs=12, steps=1000, batch=128, rate=2e-3, decay=0.05))
 
 
 @dataclass(frozen=True)

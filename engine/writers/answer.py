@@ -20,7 +20,7 @@ Verdict = Literal["match", "inconclusive", "none"]
 
 RANKED = 10
 # Before the writing is seen, a stranger is as likely as any one enrolled writer, and at least this likely.
-LEAST_STRANGER = 0.05
+LEAST_STRANGER = 0.03
 # A match must stay this probable even if half of all writing came from strangers.
 MATCH = 0.9
 # In typical words. Less than this is a dot, a dash or a single stroke.

@@ -9,7 +9,7 @@ from engine.arrays import Array
 from engine.ink.read import Source
 from engine.writers.answer import SCRAP
 from engine.writers.exhibits import examine, inks_of
-from engine.writers.likeness import cohort_level, pair_score, pair_terms, scarcity
+from engine.writers.likeness import cohort_level, pair_score, pair_terms, scarcity, uniformity
 from engine.writers.model import Model, default_model
 from engine.writers.space import amounts, directions, hand, oddness
 
@@ -62,7 +62,9 @@ def compare_vectors(model: Model, known: Array, questioned: Array) -> Comparison
     calibration = model.calibration
     hands = np.stack([hand(known), hand(questioned)])
     first, second = directions(hands)
-    score = pair_score(first @ second, *cohort_level(hands, calibration.cohort))
+    levels = cohort_level(hands, calibration.cohort)
+    levels += (1 - levels) * np.array([uniformity(known), uniformity(questioned)])
+    score = pair_score(first @ second, *levels)
     unbounded = float(log10_ratios(model, score, *amounts(hands)))
 
     least, most = calibration.bounds.tolist()

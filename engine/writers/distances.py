@@ -18,6 +18,8 @@ from engine.writers.space import LEADING, amounts, directions, hand, oddness, un
 NEAREST = 6.0
 SAME_HAND = NEAREST - 2
 ROWS_AT_ONCE = 256
+# Another hand lies at least this many times as far from a page as its two halves do from each other.
+OWN_SPREAD = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,12 @@ class Confusion:
 def hand_distances(model: Model, pages: Sequence[Array]) -> Array:
     """(pages, pages), from the vectors of each page's words."""
     hands = np.stack([hand(page) for page in pages])
-    levels = _levels(model, hands, np.array([oddness(page) for page in pages]))
+    levels = _levels(
+        model,
+        hands,
+        np.array([oddness(page) for page in pages]),
+        np.array([_ceiling(page) for page in pages]),
+    )
     points, ratios = directions(hands), np.empty((len(hands), len(hands)), np.float32)
     for rows in _blocks(len(hands)):
         scores = pair_score(points[rows] @ points.T, levels[rows, None], levels)
@@ -74,7 +81,7 @@ def confusions(model: Model, roster: Roster) -> list[Confusion]:
         np.fill_diagonal(cosines[:, rows], -1)
         pairs |= {(min(pair), max(pair)) for pair in enumerate(cosines.argmax(axis=1).tolist(), rows.start)}
     first, second = np.array(sorted(pairs)).T
-    levels = _levels(model, hands, np.array([one.oddness for one in known.values()]))
+    levels = _levels(model, hands, np.array([one.oddness for one in known.values()]), np.ones(len(known)))
     cosines = np.vecdot(directions(hands[first]), directions(hands[second]))
     scores = pair_score(cosines, levels[first], levels[second])
     ratios = log10_ratios(model, scores, amounts(hands)[first], amounts(hands)[second])
@@ -82,14 +89,23 @@ def confusions(model: Model, roster: Roster) -> list[Confusion]:
     return [Confusion(names[first[at]], names[second[at]], float(ratios[at])) for at in order]
 
 
-def _levels(model: Model, hands: Array, odd: Array) -> Array:
+def _levels(model: Model, hands: Array, odd: Array, ceilings: Array) -> Array:
     """Each hand's yardstick. The cohort is none for odd writing, which is measured against its own kind."""
     levels = cohort_level(hands, model.calibration.cohort)
     strange = np.flatnonzero(odd > model.calibration.oddness[1])
     if len(strange) > 2:
         points = directions(hands[strange])
-        levels[strange] = np.maximum(levels[strange], np.median(points @ points[:ROWS_AT_ONCE].T, axis=1))
+        # The lower quartile is another writer even where one hand wrote most of the pages.
+        of_kind = np.quantile(points @ points[:ROWS_AT_ONCE].T, 0.25, axis=1)
+        levels[strange] = np.maximum(levels[strange], np.minimum(of_kind, ceilings[strange]))
     return levels
+
+
+def _ceiling(page: Array) -> float:
+    """The highest yardstick. Were one hand to write every page, each would otherwise be its own rival."""
+    if len(page) < 2:
+        return 1.0
+    return 1 - OWN_SPREAD * (1 - float(directions(hand(page[::2])) @ directions(hand(page[1::2]))))
 
 
 def _blocks(count: int) -> Iterator[slice]:

@@ -12,6 +12,8 @@ from engine.writers.space import amounts, directions
 
 # The yardstick is the mean of this many nearest cohort hands, or the median of as many rivals.
 NEIGHBOURS = 8
+# One less the mean cosine between a page's words: nearly all development pages are above this.
+ORDINARY_SPREAD = 0.75
 
 
 def nearness(cosines: Array) -> Array:
@@ -22,6 +24,16 @@ def nearness(cosines: Array) -> Array:
 def cohort_level(hands: Array, cohort: Array) -> Array:
     """(hands,): each hand's cosine to its nearest neighbours in the cohort (directions)."""
     return np.asarray(np.sort(directions(hands) @ cohort.T)[..., -NEIGHBOURS:].mean(axis=-1))
+
+
+def uniformity(vectors: Array) -> float:
+    """From 0 to 1: how much more alike these words are than the varied words of an ordinary hand.
+
+    What they all share, be it a font, a script or one repeated word, draws any other such writing nearer too.
+    """
+    count, total = len(vectors), directions(vectors).sum(axis=0)
+    spread = 1 - (total @ total - count) / (count * (count - 1)) if count > 1 else 1
+    return float(1 - np.clip(spread / ORDINARY_SPREAD, 0, 1) ** 1.5)
 
 
 def scarcity(amount: Array) -> Array:
@@ -49,7 +61,8 @@ def pair_terms(scores: Array, known_amounts: Array, asked_amounts: Array) -> Arr
 def choice_terms(asked: Array, shortlist: Shortlist) -> Array:
     """(shortlist, terms), for the log odds among the enrolled writers."""
     lead = nearness(shortlist.scores) - nearness(shortlist.scores[len(shortlist.scores) // 2])
-    return by_amounts([np.ones_like(lead), lead], amounts(shortlist.hands), amounts(asked))
+    terms = by_amounts([np.ones_like(lead), lead], amounts(shortlist.hands), amounts(asked))
+    return np.column_stack([terms, lead * shortlist.taught])
 
 
 def presence_terms(asked: Array, shortlist: Shortlist, rivals: Array, cohort: Array) -> Array:
@@ -63,4 +76,4 @@ def presence_terms(asked: Array, shortlist: Shortlist, rivals: Array, cohort: Ar
     plain = nearness(first @ second) - nearness(level)
     close = nearness(shortlist.scores[0]) - nearness(level[0])
     terms = by_amounts([np.ones_like(close), plain[0], plain[1], close], amounts(pair[1]), amounts(asked))
-    return np.append(terms, np.log(len(shortlist.writers)))
+    return np.append(terms, [np.log(len(shortlist.writers)), shortlist.taught, close * shortlist.taught])

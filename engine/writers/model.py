@@ -11,7 +11,7 @@ from typing import Any
 from engine.arrays import Array, Ink
 from engine.nets.runtime import WEIGHTS
 from engine.places import ARTIFACTS
-from engine.writers.calibration import Calibration
+from engine.writers.calibration import FILE, Calibration
 from engine.writers.features import Reader, photographed
 
 FIGURES = "figures.json"
@@ -25,9 +25,9 @@ class Model:
         self.reader = Reader(folder)
         self.calibration = Calibration.load(folder)
         digest = hashlib.sha256((folder / WEIGHTS).read_bytes())
-        digest.update(self.calibration.projection.data)
+        digest.update((folder / FILE).read_bytes())
         self.hash = digest.hexdigest()[:16]
-        """Changes whenever the vectors would."""
+        """Changes whenever the vectors or the answers would."""
 
     def embed(self, inks: Sequence[Ink]) -> Array:
         """(words, dimensions + 1), for questioned writing. `space` says what a vector holds."""

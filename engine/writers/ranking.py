@@ -35,6 +35,8 @@ class Shortlist:
     scores: Array
     hands: Array
     oddness: Array
+    taught: float
+    """From 0 to 1: the gallery's own share in the metric, which draws the scores closer together."""
 
 
 class Roster:
@@ -87,6 +89,7 @@ class _View:
         spread = np.concatenate([one.words - one.words.mean(axis=0) for one in self._known[:learnt]])
         scatter = spread.T @ spread / PRIOR_WORDS
         self._metric = _inverse(scatter + np.eye(len(scatter), dtype=np.float32))
+        self._taught = len(spread) / (len(spread) + PRIOR_WORDS)
         self._lengths: dict[int, Array] = {}
 
     def shortlist(self, vectors: Array) -> Shortlist:
@@ -96,7 +99,7 @@ class _View:
         count = min(SHORTLIST, len(glanced))
         picks = np.argpartition(-glanced, count - 1)[:count].tolist()
         known = [self._known[pick] for pick in picks]
-        lengths = [self._lengths_of(pick) for pick in picks]
+        lengths = self._lengths_of(picks)
         hands = np.stack([one.hand for one in known])
 
         weighted = points[1:] @ self._metric
@@ -111,14 +114,19 @@ class _View:
         order = np.argsort(-scores, kind="stable")
         odd = np.array([one.oddness for one in known])
         writers = [self._writers[picks[place]] for place in order]
-        return Shortlist(writers, scores[order], hands[order], odd[order])
+        return Shortlist(writers, scores[order], hands[order], odd[order], self._taught)
 
-    def _lengths_of(self, index: int) -> Array:
-        """Of a hand and then of its words, under the metric. Worked out when first needed."""
-        if index not in self._lengths:
-            points = np.vstack([coordinates(self._known[index].hand), self._known[index].words])
-            self._lengths[index] = np.sqrt(np.vecdot(points @ self._metric, points) + 1e-12)
-        return self._lengths[index]
+    def _lengths_of(self, picks: list[int]) -> list[Array]:
+        """Of each hand and then of its words, under the metric.
+
+        They are worked out when first needed, and all in one product, which reads the metric only once.
+        """
+        if new := {pick: self._known[pick] for pick in picks if pick not in self._lengths}:
+            points = np.vstack([part for one in new.values() for part in (coordinates(one.hand), one.words)])
+            lengths = np.sqrt(np.vecdot(points @ self._metric, points) + 1e-12)
+            ends = np.cumsum([1 + len(one.words) for one in new.values()])
+            self._lengths.update(zip(new, np.split(lengths, ends[:-1]), strict=True))
+        return [self._lengths[pick] for pick in picks]
 
 
 def _inverse(matrix: Array) -> Array:
