@@ -15,7 +15,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         running_dashboard(Path(folder)) as dashboard,
         running_chromium(find_chromium()) as browser,
-        visit(browser, dashboard.url, width=1400, height=1130) as page,
+        visit(browser, dashboard.url, width=1400, height=1170) as page,
     ):
         page.goto("/")
         page.get_by_role("button", name="Word", exact=True).first.click()

@@ -71,5 +71,5 @@ def test_odd_names_stay_text(page, server):
         upload(page, png(f"_{hand}_.png", draw_page(hand, 0, lines=1)))
         expect(verdict(page)).to_have_text(ODD_NAMES[hand])
         expect(page.locator(".ytick").first).to_have_text(ODD_NAMES[hand])
-        expect(page.locator(".legend")).to_contain_text(ODD_NAMES[hand])
+        expect(page.locator(".legend").first).to_contain_text(ODD_NAMES[hand])
         expect(page.locator(".st-key-evidence")).to_contain_text(f"words of {ODD_NAMES[hand]}")
