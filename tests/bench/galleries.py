@@ -26,7 +26,8 @@ def small_and_large(inputs):
         return large / small, "×", f"{large:.1f} ms against {small:.1f} ms"
 
     asking = compared(_asking, inputs.rounds(10, 50))
-    yield Figure(f"A query among {LARGE:,} writers, against {SMALL}", *asking, most=1.5)
+    measure = f"A query among {LARGE:,} writers of {WORDS_EACH} words, against {SMALL}: the first 500 queries"
+    yield Figure(measure, *asking, most=1.5)
     newcomers = inputs.rounds(12, WORDS_EACH)
     enrolling = compared(_enrolling, newcomers[:6], WORDS_EACH)
     yield Figure(f"Enrolling one more writer into {LARGE:,}, against into {SMALL}", *enrolling, most=3)
