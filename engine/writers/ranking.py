@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
+import cv2
 import numpy as np
 
 from engine.arrays import Array
@@ -88,7 +89,9 @@ class _View:
         learnt = np.searchsorted(np.cumsum([len(one.words) for one in self._known]), MOST_LEARNT) + 1
         spread = np.concatenate([one.words - one.words.mean(axis=0) for one in self._known[:learnt]])
         scatter = spread.T @ spread / PRIOR_WORDS
-        self._metric = _inverse(scatter + np.eye(len(scatter), dtype=np.float32))
+        covariance = scatter + np.eye(len(scatter), dtype=np.float32)
+        # NumPy has no inverse by Cholesky factors, and its general one takes over twice as long.
+        self._metric: Array = cv2.invert(covariance, flags=cv2.DECOMP_CHOLESKY)[1]
         self._taught = len(spread) / (len(spread) + PRIOR_WORDS)
         self._lengths: dict[int, Array] = {}
 
@@ -127,15 +130,3 @@ class _View:
             ends = np.cumsum([1 + len(one.words) for one in new.values()])
             self._lengths.update(zip(new, np.split(lengths, ends[:-1]), strict=True))
         return [self._lengths[pick] for pick in picks]
-
-
-def _inverse(matrix: Array) -> Array:
-    """Of a positive definite matrix, by halves through the Schur complement: a fifth of LAPACK's time."""
-    half = len(matrix) // 2
-    if half < 64:
-        return np.linalg.inv(matrix)
-    first = _inverse(matrix[:half, :half])
-    coupling = first @ matrix[:half, half:]
-    second = _inverse(matrix[half:, half:] - matrix[half:, :half] @ coupling)
-    corner = -coupling @ second
-    return np.block([[first - corner @ coupling.T, corner], [corner.T, second]])

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.studies.calibrate import fit_choice
 from engine.studies.evaluation import calibration_error, roster_of
-from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST, _inverse
+from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST
 from engine.writers.space import RIDGE, fit_space
 
 SIZE = 12
@@ -92,8 +92,8 @@ def test_calibration_error_weighs_each_bins_gap_by_its_cases():
     assert calibration_error(confidence, right) == pytest.approx(0.75 * (0.9 - 2 / 3) + 0.25 * 0.3)
 
 
-@pytest.mark.parametrize("size", [1, 127, 128, 301])
-def test_the_inverse_by_halves_is_the_inverse(size):
-    spread = np.random.default_rng(size).normal(size=(size // 2 + 1, size)).astype(np.float32)
-    matrix = spread.T @ spread / 10 + np.eye(size, dtype=np.float32)
-    np.testing.assert_allclose(_inverse(matrix), np.linalg.inv(matrix.astype(float)), atol=1e-5)
+def test_a_roster_of_the_same_few_words_still_scores_within_bounds():
+    random = np.random.default_rng(0)
+    words = np.column_stack([random.normal(size=(30, 1408)), np.ones(30)]).astype(np.float32)
+    roster = roster_of({str(n): [random.choice(words, 120)] for n in range(50)})
+    assert (abs(roster.shortlist(words[:3]).scores) <= 1).all()
