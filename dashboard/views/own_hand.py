@@ -64,7 +64,7 @@ with (
     others = counted(len(set(writers) - {YOU}), "other writer")
     st.progress(min(len(inks) / len(WORDS), 1.0))
     st.caption(f"You are enrolled as “{YOU}”, among {others}." if inks else f"The demo gallery has {others}.")
-    show_strip(map(on_paper, inks[:10]), "A word of yours")
+    show_strip(map(on_paper, inks[:10]), "A word of yours", 48)
     if inks and st.button("Erase my writing", icon=":material/delete:"):
         gallery.remove(YOU)
         st.session_state["attempt"] += 1
