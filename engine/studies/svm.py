@@ -14,7 +14,7 @@ from engine.training.two_stream import Labelled, accuracies
 # Scoring costs a kernel value for each support vector of every writer, so each enrols a sample.
 ENROLLED_FRAGMENTS = 400
 # The paper gives neither. Validation words choose the kernel's width; nu is scikit-learn's default.
-GAMMAS = (4.0, 8.0, 14.0, 24.0)
+GAMMAS = (4.0, 8.0, 2.0)
 NU = 0.5
 
 
@@ -25,14 +25,15 @@ def kernel(first: Tensor, second: Tensor, gamma: float) -> Tensor:
 
 @dataclass(frozen=True)
 class Machines:
-    """All the writers' SVMs, padded to one size and scaled so that they give distances to the hyperplane.
+    """All the writers' SVMs, padded to one size.
 
-    `support` is (writers, vectors, features), `weights` (writers, vectors), and `offsets` (writers,).
+    `support` is (writers, vectors, features) and `weights` (writers, vectors). Each SVM is divided by its
+    threshold, so that a fragment unlike anyone gets -1 from all. Unscaled, it would favour whoever has the
+    lowest threshold.
     """
 
     support: Tensor
     weights: Tensor
-    offsets: Tensor
     gamma: float
 
     def scores(self, features: Tensor) -> Tensor:
@@ -40,24 +41,19 @@ class Machines:
         # Writers' decision values differ by less than half precision resolves.
         with torch.autocast(features.device.type, enabled=False):
             near = kernel(features, self.support.flatten(0, 1), self.gamma).view(-1, *self.weights.shape)
-            return (torch.einsum("fwv,wv->fw", near, self.weights) + self.offsets).sigmoid()
+            return (torch.einsum("fwv,wv->fw", near, self.weights) - 1).sigmoid()
 
 
 def fit_machines(enrolled: list[Tensor], gamma: float, device: torch.device) -> Machines:
     """One SVM for each writer's features (fragments, features), which are of unit length, on the CPU."""
-    support, weights, offsets = [], [], []
+    support, weights = [], []
     for features in enrolled:
-        gram = kernel(features, features, gamma).numpy()
-        svm = OneClassSVM(kernel="precomputed", nu=NU).fit(gram)
-        chosen, alphas = svm.support_, svm.dual_coef_[0]
-        normal = (alphas @ gram[chosen][:, chosen] @ alphas) ** 0.5
-        support.append(features[chosen])
-        weights.append(features.new_tensor(alphas / normal))
-        offsets.append(svm.intercept_[0] / normal)
+        svm = OneClassSVM(kernel="precomputed", nu=NU).fit(kernel(features, features, gamma).numpy())
+        support.append(features[svm.support_])
+        weights.append(features.new_tensor(svm.dual_coef_[0] / svm.offset_[0]))
     return Machines(
         pad_sequence(support, batch_first=True).to(device),
         pad_sequence(weights, batch_first=True).to(device),
-        torch.tensor(offsets, dtype=torch.float32, device=device),
         gamma,
     )
 

@@ -1,6 +1,5 @@
 import math
 
-import numpy as np
 import pytest
 import torch
 from sklearn.svm import OneClassSVM
@@ -19,10 +18,16 @@ def test_scores_agree_with_one_scikit_learn_svm_for_each_writer_and_a_sigmoid(ga
 
     for writer, features in enumerate(enrolled):
         svm = OneClassSVM(gamma=gamma, nu=NU).fit(features)
-        terms = list(zip(svm.dual_coef_[0], svm.support_vectors_, strict=True))
-        normal = math.sqrt(
-            sum(a * b * math.exp(-gamma * np.sum((x - y) ** 2)) for a, x in terms for b, y in terms)
-        )
         for fragment, decision in enumerate(svm.decision_function(asked)):
-            assert scores[fragment, writer] == pytest.approx(1 / (1 + math.exp(-decision / normal)), abs=1e-4)
+            assert scores[fragment, writer] == pytest.approx(
+                1 / (1 + math.exp(-decision / svm.offset_[0])), abs=1e-4
+            )
     assert scores.argmax(1).tolist() == [0, 1, 2] * 2
+
+
+def test_a_fragment_unlike_anyone_favours_neither_a_steady_hand_nor_a_varied_one():
+    torch.manual_seed(0)
+    axes = torch.eye(8)
+    enrolled = [normalize(axes[0] + spread * torch.randn(40, 8)) for spread in (0.02, 0.3)]
+    [[steady, varied]] = fit_machines(enrolled, 8.0, torch.device("cpu")).scores(-axes[:1]).tolist()
+    assert steady == pytest.approx(varied, abs=1e-6)
