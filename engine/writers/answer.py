@@ -10,11 +10,10 @@ import numpy as np
 from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.writing import Writing
-from engine.writers.calibration import Calibration
 from engine.writers.likeness import choice_terms, presence_terms
 from engine.writers.model import Model
-from engine.writers.ranking import Roster, Shortlist
-from engine.writers.space import amounts, hand, oddness
+from engine.writers.ranking import Roster
+from engine.writers.space import amounts, hand, oddities, oddness
 
 Verdict = Literal["match", "inconclusive", "none"]
 
@@ -25,6 +24,8 @@ LEAST_STRANGER = 0.03
 MATCH = 0.9
 # In typical words. Less than this is a dot, a dash or a single stroke.
 SCRAP = 0.25
+# A cosine of `oddities`. Between unrelated kinds of writing it stays under about 0.1.
+SAME_KIND = 0.15
 
 _REASONS = {
     "match": "The writing fits this hand far better than any other, enrolled or not.",
@@ -78,7 +79,10 @@ def judge(model: Model, roster: Roster, vectors: Array) -> Answer:
     calibration, asked, shortlist = model.calibration, hand(vectors), roster.shortlist(vectors)
     logits = choice_terms(asked, shortlist) @ calibration.choice
     among = np.exp(logits - np.logaddexp.reduce(logits))
-    rivals, odd = _rivals(calibration, shortlist, oddness(vectors))
+    rivals = shortlist.hands[1:]
+    if odd := oddness(vectors) > calibration.oddness[1]:
+        # The cohort is no yardstick for odd writing. Only hands that are odd in the same way can be.
+        rivals = rivals[oddities(rivals) @ oddities(asked) > SAME_KIND]
     presence = presence_terms(asked, shortlist, rivals, calibration.cohort) @ calibration.presence
     odds = float(np.exp(presence.clip(-30, 30)))
     prior = max(1 / (len(roster) + 1), LEAST_STRANGER)
@@ -119,14 +123,3 @@ def word_writers(model: Model, roster: Roster, result: Identification) -> list[s
         for word in (judge(model, roster, vector[None]) for vector in vectors):
             writers.append(word.ranking[0].writer if word.verdict == "match" else of_line)
     return writers
-
-
-def _rivals(calibration: Calibration, shortlist: Shortlist, asked: float) -> tuple[Array, bool]:
-    """The hands that the first must stand out from, and whether the writing is odd.
-
-    The cohort is no yardstick for odd writing. Only enrolled hands that are odd too can be.
-    """
-    typical, most = calibration.oddness
-    if asked <= most:
-        return shortlist.hands[1:], False
-    return shortlist.hands[1:][shortlist.oddness[1:] > (typical + asked) / 2], True

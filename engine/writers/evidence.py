@@ -37,8 +37,10 @@ def support_map(model: Model, roster: Roster, ink: Ink, writer: str) -> Array:
 
 
 def paint(ink: Ink, support: Array) -> Array:
-    """(height, width, 3): the word in RGB, with its support as a glow around the strokes."""
-    near = cv2.GaussianBlur(ink, (0, 0), max(1, len(ink) / 14)).astype(np.float32)
+    """The word in RGB on a margin, with its support as a glow around the strokes."""
+    reach = max(1, len(ink) // 14)
+    ink, support = np.pad(ink, 2 * reach), np.pad(support, 2 * reach, "edge")
+    near = cv2.GaussianBlur(ink, (0, 0), reach).astype(np.float32)
     glow = 0.75 * np.abs(support) * (2.5 * near / max(1, near.max())).clip(0, 1)
     paper = 255 + glow[..., None] * (np.where(support[..., None] > 0, FOR, AGAINST) - 255)
     return np.asarray(paper * (1 - 0.9 / 255 * ink[..., None]), np.uint8)

@@ -35,7 +35,6 @@ class Shortlist:
     writers: list[str]
     scores: Array
     hands: Array
-    oddness: Array
     taught: float
     """From 0 to 1: the gallery's own share in the metric, which draws the scores closer together."""
 
@@ -115,9 +114,8 @@ class _View:
         sums = np.add.reduceat(np.exp(SHARPNESS * cosines), counts.cumsum() - counts)
         scores = (whole + np.log(sums / counts[:, None]) @ share / SHARPNESS) / 2
         order = np.argsort(-scores, kind="stable")
-        odd = np.array([one.oddness for one in known])
         writers = [self._writers[picks[place]] for place in order]
-        return Shortlist(writers, scores[order], hands[order], odd[order], self._taught)
+        return Shortlist(writers, scores[order], hands[order], self._taught)
 
     def _lengths_of(self, picks: list[int]) -> list[Array]:
         """Of each hand and then of its words, under the metric.

@@ -77,5 +77,10 @@ def oddness(vectors: Array) -> float:
     return float(np.linalg.norm(share @ vectors[:, LEADING:-1]) / np.sqrt(noise + LASTING))
 
 
+def oddities(hands: Array) -> Array:
+    """The direction in which each hand is odd, which two hands in one unfamiliar script share."""
+    return unit(hands[..., LEADING:-1])
+
+
 def unit(points: Array) -> Array:
     return np.asarray(points / np.sqrt(np.vecdot(points, points) + 1e-12)[..., None])

@@ -18,6 +18,7 @@ from engine.writers.comparison import LITTLE, ODD, statement
 from engine.writers.distances import confusions
 from engine.writers.evidence import support_map
 from engine.writers.model import default_model
+from engine.writers.space import oddness
 
 
 @cache
@@ -69,6 +70,13 @@ def test_scribbles_and_scraps_get_no_confident_name(writers):
             continue
     assert len(answers) > 15
     assert all(one.verdict != "match" and one.ranking[0].probability <= 0.5 for one in answers)
+
+
+def test_odd_writing_is_matched_only_among_rivals_of_its_kind():
+    page = draw_page(2, 5, lines=4)
+    assert oddness(ask(roster(6), page).vectors) > default_model().calibration.oddness[1]
+    assert ask(roster(6), page).verdict == "match"
+    assert ask(roster_of({"2": known(2)}), page).verdict == "inconclusive"
 
 
 def test_a_second_hand_on_a_page_stands_out():
