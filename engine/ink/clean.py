@@ -32,7 +32,7 @@ def lift_ink(grey: Grey) -> Ink:
     The greys are kept: they show pressure and stroke order, and binarising costs accuracy.
     """
     grey = dark_on_light(grey)
-    depth = ~cv2.divide(grey, _paper(grey), scale=255)
+    depth = cv2.bitwise_not(cv2.divide(grey, _paper(grey), scale=255))
     threshold, strokes = cv2.threshold(depth, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     counts = _histogram(depth)
     cut = int(threshold) + 1
@@ -61,7 +61,7 @@ def _paper(grey: Grey) -> Array:
     small = cv2.dilate(grey, np.ones((step, step), np.uint8))[::step, ::step]
     reach = max(9, min(small.shape) // 3) | 1
     closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    return cv2.max(cv2.resize(closed, (width, height)), np.float64([1]))
+    return cv2.resize(np.maximum(closed, 1), (width, height))
 
 
 def _histogram(picture: Array) -> Array:
@@ -70,4 +70,4 @@ def _histogram(picture: Array) -> Array:
 
 def _quantiles(counts: Array, shares: list[float]) -> Array:
     totals = counts.cumsum()
-    return totals.searchsorted(np.multiply(shares, totals[-1]))
+    return np.asarray(totals.searchsorted(np.multiply(shares, totals[-1])))

@@ -51,7 +51,7 @@ def _photograph(sheet: Array, random: np.random.Generator, zoom: float, blur: fl
     size = [max(1, round(side * zoom)) for side in sheet.shape[::-1]]
     picture = cv2.resize(sheet.astype(np.float32), size, interpolation=cv2.INTER_AREA)
     picture = cv2.GaussianBlur(picture, (0, 0), blur) * random.uniform(0.55, 0.8) + random.uniform(10, 40)
-    picture += noise * random.standard_normal(picture.shape, np.float32)
+    picture = picture + noise * random.standard_normal(picture.shape, np.float32)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(50, 85))]
     _, jpeg = cv2.imencode(".jpg", picture.clip(0, 255).round().astype(np.uint8), quality)
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)

@@ -79,7 +79,7 @@ class Classifier(nn.Module):
         self.centres = nn.Parameter(0.05 * torch.randn(classes, EMBEDDING))
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
-        """Each fragment's embedding (batch, fragments, EMBEDDING), and its share of the ink (batch, fragments)."""
+        """Fragments' embeddings (batch, fragments, EMBEDDING), and shares of the ink (batch, fragments)."""
         neck = self.encoder.maps(windows.contiguous(memory_format=torch.channels_last))[-1]
         return self.embed(neck).flatten(2).mT, ink_shares(windows).flatten(1)
 
@@ -133,7 +133,9 @@ class WriterTask:
         pack, writers = self._validation
         labels = torch.from_numpy(np.unique(writers, return_inverse=True)[1]).to(self._labels.device)
         parts = []
-        for picks in torch.arange(len(labels), device=labels.device).split(self._recipe.schedule.batch):
+        for picks in torch.split(
+            torch.arange(len(labels), device=labels.device), self._recipe.schedule.batch
+        ):
             cells, shares = self.network(pack.windows(picks, *self._recipe.window, jitter=False))
             parts.append(F.normalize((cells * shares[..., None]).sum(1), dim=1))
         words = torch.cat(parts)

@@ -6,13 +6,10 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array, Ink
-from engine.ink.canvas import letter_size, rescale
+from engine.ink.canvas import TYPICAL_SIZE, at_size
 from engine.ink.fragments import find_fragments
 from engine.nets.variants import MAIN_VARIANTS, SHIPPED
 from engine.writers.fragment_model import FragmentModel
-
-# The median `letter_size` of IAM's training words: these networks know no other resolution.
-IAM_LETTER_SIZE = 38
 
 
 @cache
@@ -22,8 +19,8 @@ def shipped(variant: str) -> FragmentModel:
 
 def heat_pictures(ink: Ink) -> dict[str, Array]:
     """For each variant an RGB picture of the word, in white, over its heat map."""
-    sized = rescale(ink, IAM_LETTER_SIZE / letter_size(ink))
-    word = find_fragments(np.pad(sized, IAM_LETTER_SIZE // 2))
+    sized = at_size(ink, TYPICAL_SIZE)  # These networks know no resolution but IAM's.
+    word = find_fragments(np.pad(sized, TYPICAL_SIZE // 2))
     pictures = {}
     for variant in MAIN_VARIANTS:
         heat = np.rint(255 * shipped(variant).heat_map(word)).astype(np.uint8)

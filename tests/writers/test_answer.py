@@ -54,7 +54,7 @@ def test_a_photographed_line_gets_its_writer(hand):
 
 @pytest.mark.parametrize("writers", [1, 6])
 def test_strangers_are_not_matched_even_by_a_gallery_of_one(writers):
-    verdicts = [ask(roster(writers), draw_page(hand, 5, lines=2)).verdict for hand in range(6, 12)]
+    verdicts = [ask(roster(writers), draw_page(hand, 5, lines=4)).verdict for hand in range(6, 12)]
     assert "match" not in verdicts and "none" in verdicts
 
 
