@@ -7,11 +7,17 @@ import streamlit as st
 from dashboard.parts.study import csv_download
 from dashboard.parts.text import markdown_text
 from engine.places import ARTIFACTS
+from engine.writers.model import default_model
 
 
 def product_figures() -> None:
-    for path in sorted((ARTIFACTS / "benchmarks").glob("*.json")):
-        measured = json.loads(path.read_text("utf-8"))
+    timings = sorted((ARTIFACTS / "benchmarks").glob("*.json"))
+    tables = {"accuracy": default_model().scorecard()}
+    tables |= {path.stem: json.loads(path.read_text("utf-8")) for path in timings}
+    for name, measured in tables.items():
+        if not measured:
+            st.info("This model has not been measured: run `inktrace evaluate --all --save`.")
+            continue
         with st.card(markdown_text(measured["title"])):
             st.markdown(markdown_text(measured["about"]))
             cells = [
@@ -20,4 +26,4 @@ def product_figures() -> None:
             ]
             st.table(cells, border="horizontal")
             st.caption(f"`{measured['command']}` · {markdown_text(measured['hardware'])}")
-            csv_download(path.stem, measured["rows"])
+            csv_download(name, measured["rows"])

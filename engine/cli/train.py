@@ -49,9 +49,8 @@ def train(
     training, validation = (Labelled(*labelled_words(role, names)) for role in ("training", "development"))
     if not validation.words:
         raise InktraceError("There are too few writers to set some aside for validation.")
-    complain(
-        f"Training on {len(training.words):,} words by {len(set(training.writers)):,} writers, on {pick_device()}"
-    )
+    writers = len(set(training.writers))
+    complain(f"Training on {len(training.words):,} words by {writers:,} writers, on {pick_device()}")
     with progress_bar("Training") as progress:
         history = train_encoder(recipe, training, validation, folder, progress)
     if calibrate:
