@@ -12,6 +12,9 @@ from engine.studies.results import Row, interval
 
 Verdict = Literal["agrees", "disagrees", "within noise", "mixed", "not tested"]
 
+# The presets that give GR-RNN its authors' 50 passes.
+FULL_GR_RNN = ("paper", "gpu")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -110,13 +113,11 @@ def comparison(rows: Sequence[Row]) -> Iterator[Finding]:
         weak = [
             row
             for row in where(rows, method=GR_RNN, subset="all", data=ours["data"])
-            if row["top1_high"] < printed.get(GR_RNN, 0)
+            if row["preset"] not in FULL_GR_RNN or row["top1_high"] < printed.get(GR_RNN, 0)
         ]
         for finding in gains("The network beats GR-RNN.", [ours], lambda row: row["data"]):
             if weak and finding.verdict == "agrees":
-                doubt = (
-                    f" But GR-RNN is undertrained here: it falls short of its published {printed[GR_RNN]}%."
-                )
+                doubt = " But GR-RNN is undertrained here."
                 finding = Finding("not tested", finding.claim, finding.evidence + doubt)
             yield finding
         if name:
