@@ -47,6 +47,12 @@ def dot_plot(traces: Sequence[go.Scatter], axis: str) -> go.Figure:
     return figure.update_xaxes(title=axis, showgrid=True)
 
 
+def accuracy_plot(traces: Sequence[go.Scatter], rows: Sequence[Row], metric: str) -> go.Figure:
+    """Plotly would start grouped dots at zero, as it does bars, and leave the differences too small to see."""
+    lowest = min(row.get(f"{metric}_low", row[metric]) for row in rows)
+    return dot_plot(traces, METRICS[metric]).update_xaxes(range=[lowest - 2, 101])
+
+
 def accuracy_chart(rows: Sequence[Row], printed: Sequence[Row], metric: str) -> go.Figure:
     """A line for each method, with a dot for each subset of the test words."""
     traces = []
@@ -61,7 +67,7 @@ def accuracy_chart(rows: Sequence[Row], printed: Sequence[Row], metric: str) -> 
     if printed:
         labels = [method_label(row["method"]) for row in printed]
         traces.append(published_dots(printed[0]["data"], [row[metric] for row in printed], labels))
-    return dot_plot(traces, METRICS[metric])
+    return accuracy_plot(traces, [*rows, *printed], metric)
 
 
 def gain_chart(rows: Sequence[Row], printed: Sequence[Row]) -> go.Figure:
@@ -100,7 +106,7 @@ def transfer_chart(rows: Sequence[Row], metric: str) -> go.Figure:
             for row in own
         ]
         traces.append(dots(method_label(method), own, labels, metric, index, ink))
-    return dot_plot(traces, METRICS[metric]).update_yaxes(title="Trained on")
+    return accuracy_plot(traces, rows, metric).update_yaxes(title="Trained on")
 
 
 def length_chart(rows: Sequence[Row], printed: Sequence[Row], metric: str) -> go.Figure:

@@ -79,7 +79,7 @@ def provenance(rows: Sequence[Row]) -> None:
         f"{first['data']}, {first['among']:,} writers · preset {first['preset']} · seed {first['seed']} "
         f"· {devices}. Bars are 95% intervals over writers; they leave out the luck of the seed."
     )
-    if (name := printed_as(first["data"])) and first["among"] < WRITERS[name]:
+    if "top1" in first and (name := printed_as(first["data"])) and first["among"] < WRITERS[name]:
         text += (
             f" The paper chooses among {WRITERS[name]} writers, which is harder: compare gaps, not levels."
         )

@@ -29,7 +29,7 @@ def accuracy(name: str, title: str, explanation: str) -> None:
 def comparison() -> None:
     accuracy(
         "comparison",
-        "The paper's network against its peers (Table V)",
+        "Against its peers (Table V)",
         "Each is trained on one page by every writer, and tested on single words. A writer with one page has "
         "it halved, so those words are from the *same page*. The *photo test* degrades the test words as a "
         "phone would.",
@@ -39,7 +39,7 @@ def comparison() -> None:
 def features() -> None:
     accuracy(
         "features",
-        "Learned against handcrafted features (Table IV)",
+        "Learned or handcrafted (Table IV)",
         "A network's features train a one-class SVM per writer. Handcrafted ones pick the nearest writer.",
     )
 

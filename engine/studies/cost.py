@@ -13,12 +13,13 @@ from torch.utils.flop_counter import FlopCounterMode
 from engine.arrays import Grey
 from engine.hardware import processor
 from engine.ink.canvas import CELL
+from engine.ink.fragments import find_fragments
 from engine.ink.read import decode
 from engine.nets.encoder import Encoder
 from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
 from engine.nets.two_stream import FRAGMENT, TwoStream
 from engine.nets.variants import VARIANTS
-from engine.studies.corpus import fragments_of, ink_or_blank
+from engine.studies.corpus import ink_or_blank
 from engine.studies.intervals import with_interval
 from engine.studies.lab import Lab
 from engine.studies.plans import GR_RNN, Trial
@@ -49,13 +50,14 @@ def count_gflops(network: nn.Module, height: int, width: int) -> float:
     return float(counter.get_total_flops()) / 1e9
 
 
-def two_stream(variant: str, writers: int, most: int) -> Costed:
+def two_stream(variant: str, writers: int) -> Costed:
+    """With all of a word's fragments, as on the Identify page, whatever the preset trains on."""
     network = on_device(TwoStream(VARIANTS[variant], writers), CPU)
     each = count_gflops(network, FRAGMENT, FRAGMENT)
     return Costed(
         network,
-        run=lambda grey: word_probabilities(network, Sheet([fragments_of(grey, most)], CPU)),
-        gflops=lambda grey: each * len(fragments_of(grey, most).windows),
+        run=lambda grey: word_probabilities(network, Sheet([find_fragments(ink_or_blank(grey))], CPU)),
+        gflops=lambda grey: each * len(find_fragments(ink_or_blank(grey)).windows),
         gflops_fragment=each,
     )
 
@@ -80,7 +82,7 @@ def measure_cost(trial: Trial, lab: Lab) -> Row:
     """Means over test words spread across the writers. Time is processor time, over all threads."""
     split = lab.corpora[trial.data].split
     if trial.method in VARIANTS:
-        costed = two_stream(trial.method, len(split.writers), lab.preset.fragments)
+        costed = two_stream(trial.method, len(split.writers))
     else:
         costed = gr_rnn(len(split.writers)) if trial.method == GR_RNN else default()
     samples = split.test[:: -(-len(split.test) // TIMED_WORDS)]

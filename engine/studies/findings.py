@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from engine.nets.variants import ATTENTION, MAIN_VARIANTS
-from engine.studies.plans import GR_RNN, HANDCRAFTED
+from engine.nets.variants import ATTENTION
+from engine.studies.plans import GR_RNN
 from engine.studies.published import WRITERS, printed_as, published
 from engine.studies.results import Row, interval
 
@@ -42,9 +42,7 @@ def gains(claim: str, rows: Sequence[Row], name: Callable[[Row], str], sign: int
     if not paired:
         return
     if len(paired) <= 3:
-        parts = [
-            f"{name(r)} {interval(r, 'gain', '+.1f')}, {v}" for r, v in zip(paired, verdicts, strict=True)
-        ]
+        parts = [f"{name(row)} {interval(row, 'gain', '+.1f')}" for row in paired]
         evidence = f"Difference in top-1: {'; '.join(parts)}."
     else:
         spread = f"{min(row['gain'] for row in paired):+.1f} to {max(row['gain'] for row in paired):+.1f}"
@@ -64,10 +62,6 @@ def where(rows: Sequence[Row], **wanted: object) -> list[Row]:
     return [row for row in rows if wanted.items() <= row.items()]
 
 
-def top1(row: Row) -> float:
-    return float(row["top1"])
-
-
 def streams(rows: Sequence[Row]) -> Iterator[Finding]:
     yield from gains("The writer-independent stream improves on the baseline.", rows, lambda r: r["data"])
 
@@ -77,17 +71,12 @@ def attention(rows: Sequence[Row]) -> Iterator[Finding]:
 
 
 def features(rows: Sequence[Row]) -> Iterator[Finding]:
-    for data in dict.fromkeys(row["data"] for row in rows):
-        learned = [row for row in where(rows, data=data) if row["method"] in MAIN_VARIANTS]
-        crafted = [row for row in where(rows, data=data) if row["method"] in HANDCRAFTED]
-        if learned and crafted:
-            claim = "Even the weakest network beats the best handcrafted feature."
-            yield apart(claim, min(learned, key=top1), max(crafted, key=top1), "method")
+    yield from gains("Every variant beats the best handcrafted feature.", rows, lambda row: row["method"])
 
 
 def cross_dataset(rows: Sequence[Row]) -> Iterator[Finding]:
     def name(row: Row) -> str:
-        return f"{row['trained_on']} to {row['data']}"
+        return " to ".join(dict.fromkeys((row["trained_on"], row["data"])))
 
     within = [row for row in rows if row["trained_on"] == row["data"]]
     across = [row for row in rows if row["trained_on"] != row["data"]]
@@ -136,7 +125,7 @@ def cost(rows: Sequence[Row]) -> Iterator[Finding]:
             yield Finding(
                 judged(*(theirs["gflops_word"] - ours[f"gflops_word_{end}"] for end in ("high", "low"))),
                 "The network costs less than GR-RNN.",
-                f"Table VI sets one fragment against a whole word. With its fragments a word costs "
+                f"Table VI sets one fragment against a whole word. With all its fragments a word costs "
                 f"{ours['gflops_word']:.1f} GFLOPs, against GR-RNN's {theirs['gflops_word']:.1f}.",
             )
 

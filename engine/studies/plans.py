@@ -1,7 +1,7 @@
 """The paper's seven studies, as lists of trials. A trial that several studies share runs once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.errors import InktraceError
@@ -82,13 +82,15 @@ def trials(study: str, sets: Sequence[str], recipes: Sequence[str]) -> list[Tria
     }[study]
 
 
-def rival(study: str, method: str) -> str | None:
-    """The method that the paper claims this one improves on."""
+def rivals(study: str, trial: Trial) -> list[Trial]:
+    """The trials that the paper claims this one improves on."""
     if study == "comparison":
-        return None if method == GR_RNN else GR_RNN
-    if method.startswith("attention"):
-        return "combined"
-    return "baseline" if method == "combined" and study != "attention" else None
+        return [] if trial.method == GR_RNN else [replace(trial, method=GR_RNN)]
+    if study == "features":
+        return [replace(trial, method=name, scoring="own") for name in HANDCRAFTED if trial.scoring == "svm"]
+    if trial.method.startswith("attention"):
+        return [replace(trial, method="combined")]
+    return [replace(trial, method="baseline")] if trial.method == "combined" and study != "attention" else []
 
 
 def method_label(method: str) -> str:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from engine.studies.corpus import Corpus
 from engine.studies.cost import measure_cost
 from engine.studies.intervals import with_interval
 from engine.studies.lab import WEIGHTS, Lab
-from engine.studies.plans import STUDIES, Trial, rival, study_named
+from engine.studies.plans import STUDIES, Trial, rivals, study_named
 from engine.studies.results import Row, read_rows, record, result_files
 from engine.training.presets import Preset
 
@@ -68,18 +67,23 @@ def export_results(preset: Preset, data: str, folder: Path) -> list[Path]:
 
 
 def accuracies(study: str, trial: Trial, lab: Lab) -> list[Row]:
-    """A trial's rows, in per cent, with the `gain` in top-1 over its rival if that has been run."""
+    """A trial's rows, in per cent, with the `gain` in top-1 over the best rival that has been run."""
     outcome, split = lab.outcome(trial), lab.corpora[trial.data].split
     measures = {"top1": 100.0 * (outcome.ranks == 1), "top5": 100.0 * (outcome.ranks <= 5)}
-    versus = rival(study, trial.method)
-    if versus and lab.outcome_file(against := replace(trial, method=versus)).exists():
-        measures["gain"] = measures["top1"] - 100.0 * (lab.outcome(against).ranks == 1)
+    contenders = {
+        other.method: 100.0 * (lab.outcome(other).ranks == 1)
+        for other in rivals(study, trial)
+        if lab.outcome_file(other).exists()
+    }
+    versus = max(contenders, key=lambda method: contenders[method].mean(), default=None)
+    if versus:
+        measures["gain"] = measures["top1"] - contenders[versus]
     writers = np.array(split.labels(split.test))
     rows = []
     for subset, chosen in subsets(study, trial, split).items():
         if not chosen.any():
             continue
-        row: Row = {"subset": subset, "versus": versus if "gain" in measures else None}
+        row: Row = {"subset": subset, "versus": versus}
         for name, values in measures.items():
             row |= with_interval(name, values[chosen], writers[chosen])
         counts = {

@@ -18,12 +18,12 @@ def shipped(variant: str) -> FragmentModel:
 
 
 def heat_pictures(ink: Ink) -> dict[str, Array]:
-    """For each variant an RGB picture of the word, in white, over its heat map."""
+    """For each variant an RGB picture of the word, in black, over its heat map."""
     sized = at_size(ink, TYPICAL_SIZE)  # These networks know no resolution but IAM's.
     word = find_fragments(np.pad(sized, TYPICAL_SIZE // 2))
     pictures = {}
     for variant in MAIN_VARIANTS:
         heat = np.rint(255 * shipped(variant).heat_map(word)).astype(np.uint8)
         colours = cv2.applyColorMap(heat, cv2.COLORMAP_VIRIDIS)[..., ::-1]
-        pictures[variant] = (colours + (255 - colours) * (word.ink[..., None] / 255)).astype(np.uint8)
+        pictures[variant] = (colours * (1 - word.ink[..., None] / 255)).astype(np.uint8)
     return pictures

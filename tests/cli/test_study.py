@@ -94,7 +94,7 @@ def test_word_length_counts_letters_and_leaves_out_doubtful_words(tmp_path):
 
 def test_a_word_costs_its_fragments_and_the_default_model_costs_less(hands):
     paper, default = study("run", "cost", "--data", hands, "--method", "combined", "--method", "default")
-    assert 10 < paper["gflops_word"] / paper["gflops_fragment"] < 24.1
+    assert 24 < paper["gflops_word"] / paper["gflops_fragment"] < 256
     assert 0 < default["gflops_word"] < paper["gflops_word"]
 
 
