@@ -48,8 +48,8 @@ def dot_plot(traces: Sequence[go.Scatter], axis: str) -> go.Figure:
 
 
 def accuracy_plot(traces: Sequence[go.Scatter], rows: Sequence[Row], metric: str) -> go.Figure:
-    """Plotly would start grouped dots at zero, as it does bars, and leave the differences too small to see."""
-    lowest = min(row.get(f"{metric}_low", row[metric]) for row in rows)
+    """Plotly would start grouped dots at zero, as it does bars, which hides the differences."""
+    lowest = min(row[key] for row in rows for key in (metric, f"{metric}_low") if key in row)
     return dot_plot(traces, METRICS[metric]).update_xaxes(range=[lowest - 2, 101])
 
 
