@@ -80,7 +80,7 @@ def judge(model: Model, roster: Roster, vectors: Array) -> Answer:
     logits = choice_terms(asked, shortlist) @ calibration.choice
     among = np.exp(logits - np.logaddexp.reduce(logits))
     rivals = shortlist.hands[1:]
-    if odd := oddness(vectors) > calibration.oddness[1]:
+    if odd := oddness(vectors) > calibration.odd_limit(amounts(asked)):
         # The cohort is no yardstick for odd writing. Only hands that are odd in the same way can be.
         rivals = rivals[oddities(rivals) @ oddities(asked) > SAME_KIND]
     presence = presence_terms(asked, shortlist, rivals, calibration.cohort) @ calibration.presence

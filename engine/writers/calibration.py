@@ -11,6 +11,8 @@ from engine.nets.runtime import read_tensors
 from engine.writers.space import Space
 
 FILE, KIND = "calibration.safetensors", "writer-calibration-1"
+# A whole page shows an individual hand's own oddities clearly: development pages reach this much further.
+PAGE_LEEWAY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,10 @@ class Calibration:
     @property
     def space(self) -> Space:
         return Space(self.centre, self.projection)
+
+    def odd_limit(self, amount: Array) -> Array:
+        """The oddness beyond which this amount of writing is outside the calibration."""
+        return np.asarray(self.oddness[1] * (1 + PAGE_LEEWAY * (1 - np.maximum(amount, 1) ** -0.5)))
 
     def save(self, folder: Path) -> None:
         """Half precision for the large arrays: their rounding is far below a word's own noise."""

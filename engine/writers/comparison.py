@@ -68,11 +68,12 @@ def compare_vectors(model: Model, known: Array, questioned: Array) -> Comparison
     unbounded = float(log10_ratios(model, score, *amounts(hands)))
 
     least, most = calibration.bounds.tolist()
+    odd = max(np.array([oddness(known), oddness(questioned)]) / calibration.odd_limit(amounts(hands)))
     caveats = [NOT_FOR_COURT]
     if amounts(hands).min() < SCRAP:
         least = most = 0.0
         caveats.insert(0, LITTLE)
-    elif (odd := max(oddness(known), oddness(questioned)) / calibration.oddness[1]) > 1:
+    elif odd > 1:
         most = float(np.interp(odd, [1, QUITE_ODD], [most, min(most, WEAK)]))
         caveats.insert(0, ODD)
     elif not least < unbounded < most:

@@ -92,7 +92,7 @@ def confusions(model: Model, roster: Roster) -> list[Confusion]:
 def _levels(model: Model, hands: Array, odd: Array, ceilings: Array) -> Array:
     """Each hand's yardstick. The cohort is none for odd writing, which is measured against its own kind."""
     levels = cohort_level(hands, model.calibration.cohort)
-    strange = np.flatnonzero(odd > model.calibration.oddness[1])
+    strange = np.flatnonzero(odd > model.calibration.odd_limit(amounts(hands)))
     if len(strange) > 2:
         points = directions(hands[strange])
         # The lower quartile is another writer even where one hand wrote most of the pages.

@@ -11,6 +11,7 @@ from engine.data.synthetic import WORDS, draw_lines, draw_page, draw_word
 from engine.errors import InktraceError
 from engine.ink.clean import lift_ink
 from engine.ink.degrade import photo_test
+from engine.ink.read import decode, load, read_pages
 from engine.ink.writing import find_writing
 from engine.studies.evaluation import roster_of
 from engine.writers.answer import identify, word_writers
@@ -55,7 +56,13 @@ def test_a_photographed_line_gets_its_writer(hand):
 @pytest.mark.parametrize("writers", [1, 6])
 def test_strangers_are_not_matched_even_by_a_gallery_of_one(writers):
     verdicts = [ask(roster(writers), draw_page(hand, 5, lines=4)).verdict for hand in range(6, 12)]
-    assert "match" not in verdicts and "none" in verdicts
+    assert "match" not in verdicts
+
+
+def test_a_real_strangers_page_is_by_nobody_enrolled(shared):
+    first, second = read_pages(load(shared / "samples" / "pages" / "two-writers.pdf"))
+    gallery = roster_of({"first": [default_model().embed_known([w.ink for w in find_writing(first).words])]})
+    assert ask(gallery, second).verdict == "none"
 
 
 @pytest.mark.parametrize("writers", [1, 6])
@@ -74,9 +81,14 @@ def test_scribbles_and_scraps_get_no_confident_name(writers):
 
 def test_odd_writing_is_matched_only_among_rivals_of_its_kind():
     page = draw_page(2, 5, lines=4)
-    assert oddness(ask(roster(6), page).vectors) > default_model().calibration.oddness[1]
+    assert oddness(ask(roster(6), page).vectors) > default_model().calibration.odd_limit(20)
     assert ask(roster(6), page).verdict == "match"
     assert ask(roster_of({"2": known(2)}), page).verdict == "inconclusive"
+
+
+def test_print_gets_no_confident_name():
+    answer = ask(roster(6), printed(50, 0))
+    assert answer.verdict != "match" and answer.stranger >= 0.5
 
 
 def test_a_second_hand_on_a_page_stands_out():
@@ -133,8 +145,6 @@ def test_the_statement_follows_the_verbal_scale(log10_lr, words):
 
 
 def test_every_saving_of_a_real_word_gives_the_same_first_writer(shared):
-    from engine.ink.read import decode
-
     model, files = default_model(), sorted((shared / "samples" / "same-word").iterdir())
     gallery = roster(6)
     gallery.put(

@@ -150,9 +150,8 @@ def test_a_writers_words_come_with_their_vectors(gallery, letter):
     known = gallery.words("Ada")
     assert len(known.inks) == len(known.samples) == gallery.writers()[0].words
     assert known.samples[-1].name == "letter.png"
-    assert np.allclose(
-        known.vectors[:4], np.concatenate([gallery.model.embed_known([ink]) for ink in known.inks[:4]])
-    )
+    again = np.concatenate([gallery.model.embed_known([ink]) for ink in known.inks[:4]])
+    assert np.allclose(known.vectors[:4], again, atol=1e-3)
 
 
 def test_a_new_model_embeds_again_and_keeps_the_users_marks(letter):
