@@ -66,9 +66,12 @@ class Identification(Answer):
         return f"Identification(verdict={self.verdict!r}, ranking={self.ranking!r})"
 
 
-def identify(model: Model, roster: Roster, writings: Sequence[Writing]) -> Identification:
-    """Who wrote these, taken as one hand."""
-    vectors = model.embed([word.ink for writing in writings for word in writing.words])
+def identify(
+    model: Model, roster: Roster, writings: Sequence[Writing], vectors: Array | None = None
+) -> Identification:
+    """Who wrote these, taken as one hand. `vectors` are their words', if those are embedded already."""
+    if vectors is None:
+        vectors = model.embed([word.ink for writing in writings for word in writing.words])
     return Identification(**vars(judge(model, roster, vectors)), writings=tuple(writings), vectors=vectors)
 
 

@@ -17,7 +17,7 @@ from engine.parallel import in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.store import Workspace, documents, galleries, identifications
 from engine.store.galleries import Sample
-from engine.writers.answer import Identification, identify, judge
+from engine.writers.answer import Identification, identify
 from engine.writers.enrolment import Enrolment, Intake, clean_name, embed_page, folder_writer, take_files
 from engine.writers.model import Model, default_model
 from engine.writers.packing import unpack_inks
@@ -113,8 +113,7 @@ class Gallery:
 
     def identify_writings(self, writings: Sequence[Writing]) -> Identification:
         """Who wrote these, found and perhaps marked already, taken as one hand."""
-        with one_blas_thread():
-            return identify(self.model, self.roster, writings)
+        return self._answer(writings)
 
     def enrol(
         self,
@@ -214,10 +213,9 @@ class Gallery:
             self._erase(db, galleries.samples(db, self.name))
             galleries.delete(db, self.name)
 
-    def _answer(self, writings: tuple[Writing, ...], vectors: Array) -> Identification:
+    def _answer(self, writings: Sequence[Writing], vectors: Array | None = None) -> Identification:
         with one_blas_thread():
-            answer = judge(self.model, self.roster, vectors)
-        return Identification(**vars(answer), writings=writings, vectors=vectors)
+            return identify(self.model, self.roster, writings, vectors)
 
     def _enrol_files(self, writer: str, files: list[File], progress: Progress, skip_bad: bool) -> Enrolment:
         with self.workspace.connect() as db:
