@@ -1,5 +1,6 @@
 """The default model's recipe on the closed-set protocol. These weights serve the studies only."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,23 +11,22 @@ from engine.arrays import Array, Ink
 from engine.nets.runtime import GRAPH
 from engine.progress import Progress, silent
 from engine.training.encoder import DEFAULT, Labelled, train_encoder
+from engine.training.loop import Schedule
 from engine.writers.features import Reader, photographed
 from engine.writers.ranking import Roster
 from engine.writers.space import fit_space
 
+# For one scanner only: it trusts the resolution, and learns the pen along with the hand.
+BEST = replace(DEFAULT, size=47, window=(112, 224), spoilt=0, fixed_scale=True)
+# With no number of steps, an epoch is one pass over the words, however many there are.
+PASSES = Schedule(epochs=24, steps=0, batch=32, rate=1.2e-3, decay=0.05)
+
 RECIPES = {
     "default": DEFAULT,
-    # For one scanner only: it trusts the resolution, and learns the pen along with the hand.
-    "best": replace(
-        DEFAULT,
-        schedule=replace(DEFAULT.schedule, epochs=15, rate=3e-3),
-        size=47,
-        window=(112, 224),
-        spoilt=0,
-        fixed_scale=True,
-    ),
-    "reduced": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=10, steps=100, batch=64)),
-    "small": replace(DEFAULT, schedule=replace(DEFAULT.schedule, epochs=4, steps=40, batch=32)),
+    "best": replace(BEST, schedule=replace(DEFAULT.schedule, epochs=15, rate=3e-3)),
+    "reduced": replace(DEFAULT, schedule=PASSES, twins=False),
+    "reduced-best": replace(BEST, schedule=replace(PASSES, epochs=18), twins=False),
+    "small": replace(DEFAULT, schedule=replace(PASSES, epochs=8), twins=False),
 }
 
 
@@ -41,7 +41,9 @@ def closed_set_scores(
 ) -> Array:
     """(asked, writers in sorted order): train on the words, enrol them, and rank as the product does."""
     if not (folder / GRAPH).exists():
-        seeded = replace(RECIPES[recipe], schedule=replace(RECIPES[recipe].schedule, seed=seed))
+        schedule = RECIPES[recipe].schedule
+        steps = schedule.steps or math.ceil(len(words) / schedule.batch)
+        seeded = replace(RECIPES[recipe], schedule=replace(schedule, steps=steps, seed=seed))
         train_encoder(seeded, Labelled(words, writers), None, folder, progress)
     reader = Reader(folder)
     clean, amounts = reader.features(words)

@@ -22,7 +22,7 @@ from engine.studies.handcrafted import nearest_writer_scores
 from engine.studies.plans import GR_RNN, HANDCRAFTED, Trial
 from engine.studies.svm import svm_scores
 from engine.training.gr_rnn import WordTask
-from engine.training.loop import pick_device, train
+from engine.training.loop import mixed_precision, pick_device, train
 from engine.training.presets import Preset
 from engine.training.two_stream import (
     load_two_stream,
@@ -96,7 +96,8 @@ class Lab:
         if trial.method in VARIANTS:
             network, _ = load_two_stream(self.weights(trial.method, trial.trained_on), pick_device())
             if trial.scoring == "own":
-                return word_probabilities(network, corpus.labelled(part).sheet)
+                with mixed_precision(pick_device()):
+                    return word_probabilities(network, corpus.labelled(part).sheet)
             known = corpus.labelled("fit"), corpus.labelled("validation")
             return svm_scores(network, *known, corpus.labelled(part), self.preset.seed)
         if trial.method in HANDCRAFTED:

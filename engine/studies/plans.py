@@ -18,6 +18,7 @@ LABELS = {
     "default": "Default model",
     "best": "Default, best recipe",
     "reduced": "Default, reduced recipe",
+    "reduced-best": "Default, reduced best recipe",
     "small": "Default, small recipe",
 }
 

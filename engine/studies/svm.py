@@ -9,6 +9,7 @@ from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.nets.two_stream import TwoStream
+from engine.training.loop import mixed_precision
 from engine.training.two_stream import Labelled, accuracies
 
 # Scoring costs a kernel value for each support vector of every writer, so each enrols a sample.
@@ -64,14 +65,15 @@ def svm_scores(network: TwoStream, fit: Labelled, validation: Labelled, test: La
     order = torch.randperm(len(owners), generator=torch.Generator().manual_seed(seed))
     owners = owners[order]
     chosen = [order[owners == writer][:ENROLLED_FRAGMENTS] for writer in range(int(owners.max()) + 1)]
-    known = torch.cat(list(fit.sheet.through(network.features, torch.cat(chosen).to(fit.labels.device))))
+    features_of = mixed_precision(fit.labels.device)(network.features)
+    known = torch.cat(list(fit.sheet.through(features_of, torch.cat(chosen).to(fit.labels.device))))
     mean, spread = known.mean(dim=0), known.std(dim=0) + 1e-3
 
     def standard(features: Tensor) -> Tensor:
         return normalize((features.float() - mean) / spread)
 
     def word_scores(machines: Machines, words: Labelled) -> Tensor:
-        return words.sheet.word_means(lambda cut: machines.scores(standard(network.features(cut))))
+        return words.sheet.word_means(lambda cut: machines.scores(standard(features_of(cut))))
 
     enrolled = list(torch.split(standard(known).cpu(), [len(fragments) for fragments in chosen]))
     best = max(

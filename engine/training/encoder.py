@@ -34,7 +34,8 @@ class Recipe:
     """`size` is the letter size on the canvas, and `window` the height and width of a training crop.
 
     `spoilt` is the share of words shown through a poor camera or in another pen. `fixed_scale` trusts
-    every image to have one resolution. `backbone` names ImageNet weights on the Hugging Face hub.
+    every image to have one resolution. `twins` adds mirrored hands as further writers, which repays only
+    a long run. `backbone` names ImageNet weights on the Hugging Face hub.
     """
 
     schedule: Schedule
@@ -42,6 +43,7 @@ class Recipe:
     window: tuple[int, int] = (96, 176)
     spoilt: float = 0.5
     fixed_scale: bool = False
+    twins: bool = True
     backbone: str | None = "timm/resnet18.a1_in1k"
 
 
@@ -103,7 +105,7 @@ class WriterTask:
         if len(names) < 2:
             raise InktraceError("training needs the words of at least two writers")
         torch.manual_seed(recipe.schedule.seed)
-        self.network = Classifier(TWINS * len(names))
+        self.network = Classifier((TWINS if recipe.twins else 1) * len(names))
         if recipe.backbone:
             self.network.encoder.start_from_imagenet(_download(recipe.backbone))
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -121,10 +123,13 @@ class WriterTask:
         if self._recipe.spoilt:
             view = (spoil < self._recipe.spoilt) * (1 + (SPOILT_COPIES * copy).long())
             picks = (1 + SPOILT_COPIES) * picks + view
-        windows, twin = make_twins(self._pack.windows(picks, *self._recipe.window, jitter=True))
+        windows = self._pack.windows(picks, *self._recipe.window, jitter=True)
+        if self._recipe.twins:
+            windows, twin = make_twins(windows)
+            labels = TWINS * labels + twin
         cells, shares = self.network(blank_cells(vary_tone(windows) if self._recipe.spoilt else windows))
         cosines = self.network.cosines((cells * shares[..., None]).sum(1))
-        return writer_loss(cosines, self.network.cosines(cells), shares, TWINS * labels + twin)
+        return writer_loss(cosines, self.network.cosines(cells), shares, labels)
 
     def validate(self) -> dict[str, float]:
         """How often a validation word lies nearest to the mean of its own writer's other words."""

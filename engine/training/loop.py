@@ -59,6 +59,12 @@ def pick_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Products in bfloat16, which about doubles their speed, on hardware that need not emulate it."""
+    native = device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast(device.type, torch.bfloat16, enabled=native, cache_enabled=False)
+
+
 def train(task: Task, schedule: Schedule, folder: Path, progress: Progress = silent) -> list[Epoch]:
     """Train to the end of the schedule, going on from the checkpoint in `folder` if there is one.
 
@@ -75,7 +81,7 @@ def train(task: Task, schedule: Schedule, folder: Path, progress: Progress = sil
 
     def step() -> None:
         optimiser.zero_grad()
-        with torch.autocast("cuda", torch.bfloat16, enabled=device.type == "cuda", cache_enabled=False):
+        with mixed_precision(device):
             loss = task.loss(schedule.batch)
         torch.autograd.backward(loss)
         optimiser.step()

@@ -59,13 +59,13 @@ PRESETS = {
         ),
         Preset(
             "reduced",
-            "Fewer fragments and epochs, for a CPU",
-            writers=30,
+            "Fewer writers, fragments and epochs, for a CPU",
+            writers=50,
             fragments=24,
             jitter=0.12,
-            two_stream=Regime(epochs=20, draws=6, batch=64, rate=2e-3, patience=2),
-            gr_rnn=Regime(epochs=15, draws=1, batch=16, rate=3e-4, decay=0.05, policy="one-cycle"),
-            recipes=("reduced",),
+            two_stream=Regime(epochs=8, draws=9, batch=64, rate=4e-3, decay=0.05, policy="one-cycle"),
+            gr_rnn=Regime(epochs=22, draws=1, batch=16, rate=4e-4, decay=0.3, policy="one-cycle"),
+            recipes=("reduced", "reduced-best"),
         ),
         Preset(
             "small",

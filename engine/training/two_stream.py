@@ -41,7 +41,7 @@ def smoothed_loss(logits: Tensor, labels: Tensor) -> Tensor:
 
 def word_probabilities(network: TwoStream, sheet: Sheet) -> Tensor:
     """(words, writers): equation 6."""
-    return sheet.word_means(lambda fragments: network(fragments).softmax(dim=1))
+    return sheet.word_means(lambda fragments: network(fragments).float().softmax(dim=1))
 
 
 def accuracies(scores: Tensor, labels: Tensor) -> dict[str, float]:
