@@ -25,7 +25,7 @@ RECIPES = {
     "default": DEFAULT,
     "best": replace(BEST, schedule=replace(DEFAULT.schedule, epochs=15, rate=3e-3)),
     "reduced": replace(DEFAULT, schedule=PASSES, twins=False),
-    "reduced-best": replace(BEST, schedule=replace(PASSES, epochs=18), twins=False),
+    "reduced-best": replace(BEST, schedule=replace(PASSES, epochs=12), twins=False),
     "small": replace(DEFAULT, schedule=replace(PASSES, epochs=8), twins=False),
 }
 

@@ -12,6 +12,7 @@ import torch
 from filelock import FileLock
 
 from engine.arrays import Array
+from engine.nets.attention import SOFTNESS
 from engine.nets.gr_rnn import GrRnn
 from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
 from engine.places import home
@@ -66,6 +67,7 @@ class Lab:
                 preset.jitter,
                 preset.two_stream,
                 hashlib.sha256(OMNIGLOT_STREAM.read_bytes()).digest(),
+                *([SOFTNESS] if VARIANTS[method].configuration else []),
             )
         elif method == GR_RNN:
             settings = preset.gr_rnn

@@ -51,7 +51,7 @@ def run_trial(study: str, trial: Trial, lab: Lab) -> list[Row]:
 
 
 def export_results(preset: Preset, data: str, folder: Path) -> list[Path]:
-    """Writes the user's rows under a preset, and its main networks for one data set. Returns the files."""
+    """Writes the user's rows under a preset, changed or not, and its main networks for one data set."""
     found = read_set(data)
     lab = open_lab([found], preset)
     weights = {variant: lab.folder(variant, found.name) / WEIGHTS for variant in MAIN_VARIANTS}
@@ -60,7 +60,8 @@ def export_results(preset: Preset, data: str, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     files = [Path(shutil.copy(path, folder / f"{variant}.safetensors")) for variant, path in weights.items()]
     for study in STUDIES:
-        if rows := [row for row in read_rows(result_files(study)["own"]) if row["preset"] == preset.name]:
+        own = sorted(read_rows(result_files(study)["own"]), key=lambda row: row["preset"])
+        if rows := [row for row in own if row["preset"].split()[0] == preset.name]:
             files.append(folder / f"{study}.jsonl")
             record(files[-1], rows)
     return files

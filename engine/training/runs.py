@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -22,13 +22,15 @@ from engine.errors import InktraceError
 from engine.nets.variants import ATTENTION, VARIANTS
 from engine.places import home
 from engine.progress import Progress, silent
-from engine.training.presets import Preset, adjusted, preset_named
+from engine.training.presets import Preset, Regime, adjusted, preset_named
 
 State = Literal["running", "stopping", "stopped", "failed", "finished"]
 
 # A new process that has not taken its lock after this long has died.
 START_SECONDS = 30
 REPORT_SECONDS = 0.5
+# Runs stored by version 0.1 name only their preset. This is what it meant, where that differs now.
+UNSTATED = {"reduced": Regime(epochs=20, draws=6, batch=64, rate=2e-3, patience=2)}
 
 
 class StoppedError(InktraceError):
@@ -45,9 +47,14 @@ class Order:
     preset: str = "reduced"
     epochs: int | None = None
     seed: int = 0
+    regime: Regime | None = None
+    """The preset's when the run began, so that it resumes whatever becomes of the preset."""
 
     def settings(self) -> Preset:
-        return adjusted(preset_named(self.preset), epochs=self.epochs, seed=self.seed)
+        preset = preset_named(self.preset)
+        return adjusted(
+            replace(preset, two_stream=self.regime or preset.two_stream), None, self.epochs, self.seed
+        )
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,9 @@ class Run:
 
     @property
     def order(self) -> Order:
-        return Order(**json.loads((self.folder / "order.json").read_text()))
+        stored = json.loads((self.folder / "order.json").read_text())
+        regime = Regime(**stored["regime"]) if "regime" in stored else UNSTATED.get(stored["preset"])
+        return Order(**stored | {"regime": regime})
 
     @property
     def weights(self) -> Path:
@@ -181,7 +190,7 @@ def numbered(number: int) -> Run:
 def new_run(order: Order) -> Run:
     if order.variant not in VARIANTS:
         raise InktraceError(f"There is no variant {order.variant!r}. Choose from {', '.join(VARIANTS)}.")
-    order.settings()
+    order = replace(order, regime=order.settings().two_stream)
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(home() / "runs" / "lock"):
         folder = home() / "runs" / str(max((run.number for run in all_runs()), default=0) + 1)

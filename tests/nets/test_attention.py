@@ -14,8 +14,10 @@ def test_attention_agrees_with_equations_1_to_3_as_plain_loops(height, width, se
     layer.gamma.fill_(0.7)
     layer.norm.running_var.fill_(1 - layer.norm.eps)
     maps = 3 * torch.randn(2, 6, height, width, dtype=torch.float64)
+    layer.f.weight /= layer.scale
     places = [(row, column) for row in range(height) for column in range(width)]
     f, g, h, v = (linear.weight for linear in (layer.f, layer.g, layer.h, layer.v))
+    f = layer.scale * f
 
     for picture, answer in zip(maps, layer(maps), strict=True):
         x = [picture[:, row, column] for row, column in places]
@@ -28,3 +30,24 @@ def test_attention_agrees_with_equations_1_to_3_as_plain_loops(height, width, se
 def test_the_gate_starts_shut():
     maps = torch.randn(2, 6, 4, 4)
     assert torch.equal(SelfAttention(6, 3)(maps), maps)
+
+
+def test_a_high_rate_leaves_the_weights_spread_over_positions():
+    torch.manual_seed(0)
+    layer = SelfAttention(512, 64)
+    optimiser = torch.optim.Adam(layer.parameters(), 4e-3)
+    for _ in range(60):
+        maps = torch.randn(8, 512, 4, 4).relu()
+        optimiser.zero_grad()
+        (layer(maps) - maps.amax((2, 3), keepdim=True)).square().mean().backward()
+        optimiser.step()
+    x = maps.flatten(2).mT
+    beta = (layer.g(x) @ (layer.scale * layer.f(x)).mT).softmax(dim=-1)
+    assert beta.amax(dim=-1).mean() < 0.5
+
+
+def test_weights_stored_without_a_scale_keep_their_meaning():
+    stored = {name: value for name, value in SelfAttention(6, 3).state_dict().items() if name != "scale"}
+    layer = SelfAttention(6, 3)
+    layer.load_state_dict(stored)
+    assert layer.scale == 1

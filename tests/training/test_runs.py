@@ -73,6 +73,17 @@ def test_a_run_refuses_to_resume_on_changed_words_and_keeps_the_reason(hands):
     assert run.state() == "failed" and "has changed" in run.failure()
 
 
+def test_a_run_stored_with_no_schedule_keeps_the_one_that_it_began_with():
+    run = new_run(Order("gallery", "letters", epochs=3))
+    assert run.order.settings() == Order("gallery", "letters", epochs=3).settings()
+    (run.folder / "order.json").write_text(
+        '{"kind": "gallery", "source": "letters", "variant": "baseline", "preset": "reduced", '
+        '"epochs": null, "seed": 0}'
+    )
+    regime = run.order.settings().two_stream
+    assert (regime.epochs, regime.draws, regime.rate, regime.policy) == (20, 6, 2e-3, "plateau")
+
+
 def test_one_writer_is_not_enough(tmp_path):
     with pytest.raises(InktraceError, match="at least two writers"):
         train("paper", "--data", publishers.folder_per_writer(tmp_path / "alone", writers=("a",)))
