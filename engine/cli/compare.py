@@ -17,15 +17,15 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Weigh one writer against two, as a likelihood ratio."""
-    from engine.writers.comparison import compare_vectors, meaning
-    from engine.writers.exhibits import examine, inks_of
+    from engine.writers.comparison import compare_exhibits, meaning
+    from engine.writers.exhibits import examine
     from engine.writers.model import default_model
     from engine.writers.rates import comparison_rates
 
     with progress_bar("Reading") as progress:
         first, second = examine(known, progress), examine(questioned, progress)
     model = default_model()
-    result = compare_vectors(model, model.embed_known(inks_of(first)), model.embed(inks_of(second)))
+    result = compare_exhibits(model, first, second)
     if report:
         from engine.writers.report import comparison_report
 

@@ -17,7 +17,7 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Identify the writer, and write a PDF report to file."""
-    from engine.writers.answer import judge
+    from engine.writers.answer import attribute
     from engine.writers.exhibits import examine, inks_of
     from engine.writers.gallery import Gallery
     from engine.writers.report import identification_report
@@ -26,7 +26,8 @@ def report(
     with progress_bar("Reading") as progress:
         known.refresh(progress)
         exhibits = examine(path, progress)
-    answer = judge(known.model, known.roster, known.model.embed(inks_of(exhibits)))
+    inks = inks_of(exhibits)
+    answer, _ = attribute(known.model, known.roster, inks, known.model.glance(inks))
     with replacing(pdf) as file:
         file.write(identification_report(known, exhibits, answer))
     record = {"file": path, "verdict": answer.verdict, "report": str(pdf)}

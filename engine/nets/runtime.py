@@ -13,7 +13,7 @@ from engine.arrays import Array, Ink
 from engine.errors import InktraceError
 
 KIND = "writer-encoder"
-WEIGHTS, GRAPH = "encoder.safetensors", "encoder.onnx"
+WEIGHTS, GRAPH, QUICK = "encoder.safetensors", "encoder.onnx", "encoder.int8.onnx"
 CHANNELS = (64, 64, 128, 128, 256, 256, 512)
 """How many of a fragment's features come from each of the encoder's maps."""
 
@@ -33,39 +33,54 @@ def read_tensors(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, str
         raise InktraceError(f"{path} is not a readable safetensors file: {error}") from error
 
 
+def onnx_runtime() -> Any:
+    """The library, which reports usage to its makers unless told otherwise before it is imported."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    return onnxruntime
+
+
 class Runtime:
-    """The encoder in a model's folder, in single precision on any processor. Threads may share it."""
+    """The encoder in a model's folder, on any processor. Threads may share it."""
 
     def __init__(self, folder: Path) -> None:
         self._weights, self.metadata = read_tensors(folder / WEIGHTS, KIND)
         self._graph = (folder / GRAPH).read_bytes()
-        self._sessions: dict[int, Any] = {}
+        self.quick_graph = (folder / QUICK).read_bytes() if (folder / QUICK).exists() else b""
+        self._sessions: dict[tuple[int, bool], Any] = {}
         self._lock = threading.Lock()
 
-    def cells(self, canvas: Ink, alone: bool) -> Array:
-        """`Encoder.forward` on one canvas: (channels, rows, columns). Several cores share a word `alone`."""
-        # Unlike `os.cpu_count`, this leaves out the cores that a container or `taskset` withholds.
-        threads = min(MOST_THREADS, cv2.getNumberOfCPUs()) if alone else 1
+    def cells(self, canvas: Ink, alone: bool, quick: bool = False) -> Array:
+        """`Encoder.forward` on one canvas: (channels, rows, columns). Several cores share a word `alone`.
+
+        `quick` takes the 8-bit copy where the folder has one, in place of single precision.
+        """
+        key = _threads() if alone else 1, quick and bool(self.quick_graph)
         with self._lock:
-            if threads not in self._sessions:
-                self._sessions[threads] = self._session(threads)
+            if key not in self._sessions:
+                self._sessions[key] = self._session(*key)
         pixels = canvas[None, None] / np.float32(255)
-        cells: Array = self._sessions[threads].run(None, {"canvas": pixels})[0][0]
+        cells: Array = self._sessions[key].run(None, {"canvas": pixels})[0][0]
         return cells
 
-    def _session(self, threads: int) -> Any:
-        # It reports usage to its makers unless told otherwise before it is imported.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        weights = {name: array.astype(np.float32) for name, array in self._weights.items() if array.ndim}
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
-        options = onnxruntime.SessionOptions()
-        options.add_external_initializers(list(weights), values)
+    def _session(self, threads: int, quick: bool) -> Any:
+        runtime = onnx_runtime()
+        options = runtime.SessionOptions()
         options.intra_op_num_threads = threads
         # An idle thread spins just long enough for the next layer. Longer, and a busy machine pays double.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Every word has its own shape, so a plan for memory would never be used twice.
         options.enable_mem_pattern = False
-        return onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
+        if quick:
+            return runtime.InferenceSession(self.quick_graph, options, ["CPUExecutionProvider"])
+        weights = {name: array.astype(np.float32) for name, array in self._weights.items() if array.ndim}
+        values = [runtime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        options.add_external_initializers(list(weights), values)
+        return runtime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
+
+
+def _threads() -> int:
+    """Unlike `os.cpu_count`, this leaves out the cores that a container or `taskset` withholds."""
+    return min(MOST_THREADS, cv2.getNumberOfCPUs())

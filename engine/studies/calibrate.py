@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -9,19 +10,24 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from engine.arrays import Array
+from engine.arrays import Array, Ink
 from engine.errors import InktraceError
+from engine.ink.degrade import other_pen
+from engine.nets.quantise import quantise_encoder
 from engine.parallel import one_blas_thread
 from engine.progress import Progress, silent
-from engine.studies.specimens import Specimen, draw, read_specimens
+from engine.studies.specimens import Lot, Specimen, draw, read_specimens, spaced
+from engine.training.corpus import cut_words, samples_for
 from engine.writers.calibration import Calibration
-from engine.writers.features import Reader
+from engine.writers.features import Reader, photographed
 from engine.writers.likeness import choice_terms, cohort_level, pair_score, pair_terms, presence_terms
 from engine.writers.ranking import Roster
 from engine.writers.space import Space, amounts, directions, fit_space, hand, oddness
 
 # Words of each lot of a training writer, for the space; and cohort hands from each data set.
 TRAINING_WORDS, COHORT = 20, 180
+# Words from each data set that set the ranges of the 8-bit encoder.
+RANGE_WORDS = 60
 # What the simulated cases are like: their galleries, the words on either side, and the share of photos.
 GALLERIES, QUERIES = 160, 120
 GALLERY_SIZES = (1, 2, 3, 5, 8, 12, 18, 25, 35)
@@ -37,34 +43,61 @@ ODD_SHARE = 0.025
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A development writer's two lots as vectors: each as it is enrolled, asked, and asked from a photo."""
+    """A development writer's two lots as vectors: as enrolled, glanced at, read closely, and photographed."""
 
     known: list[Array]
-    clean: list[Array]
+    quick: list[Array]
+    close: list[Array]
     photo: list[Array]
 
-    def asked(self, side: int, count: int, random: np.random.Generator) -> Array:
-        return draw((self.photo if random.random() < PHOTOS else self.clean)[side], count, random)
+    def asked(self, side: int, count: int, random: np.random.Generator, closely: bool = False) -> Array:
+        clean = self.close if closely else self.quick
+        return draw((self.photo if random.random() < PHOTOS else clean)[side], count, random)
 
 
 def calibrate(folder: Path, names: Sequence[str], progress: Progress = silent) -> None:
+    typical = [word for name in names for word in _some_words(name)]
+    quantise_encoder(folder, [canvas for canvas, _ in map(Reader(folder).canvas, typical)])
     reader = Reader(folder)
     training, development = [], []
     for done, name in enumerate(names, 1):
-        training += read_specimens(reader, "training", name, TRAINING_WORDS)
-        development += read_specimens(reader, "development", name)
+        training += read_specimens(partial(_varied, reader), "training", name, TRAINING_WORDS)
+        development += read_specimens(partial(_as_used, reader), "development", name)
         progress(done, len(names) + 1)
     with one_blas_thread():
         fit_calibration(training, development).save(folder)
     progress(len(names) + 1, len(names) + 1)
 
 
+def _some_words(name: str) -> list[Ink]:
+    samples = samples_for("training", name)
+    cut = cut_words(samples[:: 1 + len(samples) // RANGE_WORDS])
+    return spaced([word for words in cut for word in words], RANGE_WORDS)
+
+
+def _varied(reader: Reader, words: Sequence[Ink]) -> Lot:
+    """As scanned, as photographed and in another pen, so that the space learns to ignore those changes.
+
+    The copies are read in 8 bits, so it learns to ignore that rounding too.
+    """
+    pens = [other_pen(word, int(word.sum())) for word in words]
+    clean, amounts = reader.features(words)
+    copies, _ = reader.features([*photographed(words), *pens], "quick")
+    return Lot(np.stack([clean, *np.split(copies, 2)]), amounts)
+
+
+def _as_used(reader: Reader, words: Sequence[Ink]) -> Lot:
+    """The views that `Model` makes its vectors from: quick, close, and of a spoilt copy."""
+    (quick, amounts), (close, _) = reader.features(words, "quick"), reader.features(words, "close")
+    return Lot(np.stack([quick, close, reader.features(photographed(words))[0]]), amounts)
+
+
 def fit_calibration(training: Sequence[Specimen], development: Sequence[Specimen]) -> Calibration:
     random = np.random.default_rng(0)
     lots = [(f"{one.data}/{one.writer}", lot) for one in training for lot in one.lots]
     space = fit_space(
-        np.concatenate([view for _, lot in lots for view in (lot.clean, lot.photo)]),
-        [writer for writer, lot in lots for _ in range(2 * len(lot.amounts))],
+        np.concatenate([view for _, lot in lots for view in lot.views]),
+        [writer for writer, lot in lots for _ in range(len(lot.views) * len(lot.amounts))],
     )
     cohort = _cohort(space, training)
     groups = _groups(space, development)
@@ -96,7 +129,7 @@ def fit_calibration(training: Sequence[Specimen], development: Sequence[Specimen
         choice=choice,
         presence=presence,
         pair=_logistic(pair_terms(*pairs.reshape(-1, 3).T), same),
-        oddness=np.quantile(odd, [0.5, 1 - ODD_SHARE]),
+        oddness=np.quantile(odd, [1 - ODD_SHARE]),
         bounds=np.log10([1 / max(2, sizes.sum()), max(2, (sizes * (sizes - 1)).sum() / 2)]),
         reference_amounts=np.median(pairs[..., 1:], axis=1),
         same_scores=pairs[:, :each, 0],
@@ -109,7 +142,7 @@ def _cohort(space: Space, training: Sequence[Specimen]) -> Array:
     hands = []
     for name in sorted({one.data for one in training}):
         of_set = [
-            hand(np.concatenate([space.vectors(lot.clean, lot.amounts) for lot in one.lots]))
+            hand(np.concatenate([space.vectors(lot.views[0], lot.amounts) for lot in one.lots]))
             for one in training
             if one.data == name
         ]
@@ -121,13 +154,9 @@ def _groups(space: Space, specimens: Sequence[Specimen]) -> dict[str, list[Subje
     """By data set. Rivals come from one set, or the scanner alone would tell them apart."""
     groups: dict[str, list[Subject]] = {}
     for one in specimens:
-        groups.setdefault(one.data, []).append(
-            Subject(
-                [space.vectors((lot.clean + lot.photo) / 2, lot.amounts) for lot in one.lots],
-                [space.vectors(lot.clean, lot.amounts) for lot in one.lots],
-                [space.vectors(lot.photo, lot.amounts) for lot in one.lots],
-            )
-        )
+        known = [space.vectors(lot.views[1:].mean(axis=0), lot.amounts) for lot in one.lots]
+        asked = ([space.vectors(lot.views[view], lot.amounts) for lot in one.lots] for view in range(3))
+        groups.setdefault(one.data, []).append(Subject(known, *asked))
     return {name: group for name, group in groups.items() if len(group) > 1}
 
 
@@ -214,7 +243,8 @@ def _pairs(
     for pair in range(same * (1 + OTHERS)):
         subjects, side = _pick(groups, random), int(random.integers(2))
         known = draw(subjects[0].known[side], counts[0], random)
-        hands.append((hand(known), hand(subjects[pair >= same].asked(1 - side, counts[1], random))))
+        asked = subjects[pair >= same].asked(1 - side, counts[1], random, closely=True)
+        hands.append((hand(known), hand(asked)))
     first, second = np.array(hands).swapaxes(0, 1)
     cosines = np.vecdot(directions(first), directions(second))
     scores = pair_score(cosines, cohort_level(first, cohort), cohort_level(second, cohort))

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
@@ -14,10 +15,9 @@ from engine.errors import InktraceError
 from engine.ink.read import decode
 from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
-from engine.studies.evaluation import open_set, roster_of
+from engine.studies.evaluation import Embedded, Read, answers_to, open_set, roster_of
 from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
 from engine.training.corpus import Role, samples_for
-from engine.writers.answer import judge
 from engine.writers.comparison import compare_vectors
 from engine.writers.distances import SAME_HAND, cut_tree, hand_distances, hand_tree
 from engine.writers.model import Model
@@ -44,34 +44,33 @@ class Specimen:
     """(words, D)"""
     lines: Array
     """(words,): the line that each is on."""
+    inks: Sequence[Ink]
 
 
 def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
     """Each writer's `train` words are joined into a page to enrol, and `test` words into lines and pages."""
     samples = samples_for(role, "iam-words")
     known, asked = ([word for word in samples if word.split == split] for split in ("train", "test"))
-    lines = _read_joined(model.embed, [line for line in by_line(asked) if len(line) >= FULL_LINE])
-    pages = _read_joined(model.embed, by_page(asked))
+    lines = _read_joined(model.glance, [line for line in by_line(asked) if len(line) >= FULL_LINE])
+    glanced_pages = _read_joined(model.glance, by_page(asked))
+    pages = _careful(model, glanced_pages)
     known_pages = _read_joined(model.embed_known, by_page(known))
     words = _read(model.embed, asked[::8], _decoded)
     enrolled = by_writer(known_pages)
     roster = roster_of(enrolled)
     strangers_matched, writers_matched = open_set(
-        model,
-        enrolled,
-        [one.vectors if len(one.vectors) else None for one in lines],
-        [one.writer for one in lines],
+        model, enrolled, _as_read(lines), [one.writer for one in lines]
     )
     every_page = [*_read_joined(model.embed, by_page(known)), *pages]
     return {
         "lines": len(lines),
         "pages": len(pages),
         "line_top1": top1(model, roster, lines),
-        "page_top1": top1(model, roster, pages),
+        "page_top1": top1(model, roster, glanced_pages),
         "line_strangers_matched": strangers_matched,
         "line_writers_matched": writers_matched,
         "cllr_word_page": cllr(*ratios(model, known_pages, words)),
-        "cllr_line_line": cllr(*ratios(model, list(map(_middle_line, known_pages)), lines)),
+        "cllr_line_line": cllr(*ratios(model, list(map(_middle_line, known_pages)), _careful(model, lines))),
         "cllr_page_page": cllr(*ratios(model, known_pages, pages, strangers=len(pages))),
         "grouping_ari": grouping_ari(model, every_page),
     }
@@ -84,7 +83,7 @@ def measure_icfhr(model: Model, role: Role = "test") -> dict[str, float]:
     roster = roster_of(by_writer(_read(model.embed_known, known, _decoded)))
     return {
         "paragraphs": len(asked),
-        "paragraph_top1": top1(model, roster, _read(model.embed, asked, _decoded)),
+        "paragraph_top1": top1(model, roster, _read(model.glance, asked, _decoded)),
     }
 
 
@@ -94,7 +93,7 @@ def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
     figures: dict[str, float] = {"half_pages": len(pages)}
     for name, coarse in (("enrolled_at_72_top1", 0), ("asked_at_72_top1", 1)):
         roster = roster_of(by_writer(_read(model.embed_known, pages, partial(_half, 0, coarse))))
-        figures[name] = top1(model, roster, _read(model.embed, pages, partial(_half, 1, coarse)))
+        figures[name] = top1(model, roster, _read(model.glance, pages, partial(_half, 1, coarse)))
     return figures
 
 
@@ -107,8 +106,8 @@ def by_writer(specimens: Iterable[Specimen]) -> dict[str, list[Array]]:
 
 
 def top1(model: Model, roster: Roster, asked: Sequence[Specimen]) -> float:
-    read = [one for one in asked if len(one.vectors)]
-    return sum(judge(model, roster, one.vectors).ranking[0].writer == one.writer for one in read) / len(asked)
+    firsts = [answer and answer.ranking[0].writer for answer in answers_to(model, roster, _as_read(asked))]
+    return sum(first == one.writer for first, one in zip(firsts, asked, strict=True)) / len(asked)
 
 
 def ratios(
@@ -140,6 +139,15 @@ def grouping_ari(model: Model, pages: Sequence[Specimen]) -> float:
     return float(adjusted_rand_score([page.writer for page in pages], groups))
 
 
+def _careful(model: Model, glanced: Sequence[Specimen]) -> list[Specimen]:
+    """As comparison and grouping embed them."""
+    return [replace(one, vectors=model.embed(one.inks)) if one.inks else one for one in glanced]
+
+
+def _as_read(specimens: Sequence[Specimen]) -> Read:
+    return [Embedded(one.inks, one.vectors) if one.inks else None for one in specimens]
+
+
 def _read(embed: Embed, samples: Sequence[Sample], picture: Callable[[Sample], Grey]) -> list[Specimen]:
     return list(in_parallel(lambda sample: _specimen(embed, sample.writer, picture(sample)), samples))
 
@@ -152,8 +160,9 @@ def _specimen(embed: Embed, writer: str, picture: Grey) -> Specimen:
     try:
         words = find_writing(picture).words
     except InktraceError:
-        return Specimen(writer, np.empty(0), np.empty(0, int))
-    return Specimen(writer, embed([word.ink for word in words]), np.array([word.line for word in words]))
+        return Specimen(writer, np.empty(0), np.empty(0, int), ())
+    inks = [word.ink for word in words]
+    return Specimen(writer, embed(inks), np.array([word.line for word in words]), inks)
 
 
 def _decoded(sample: Sample) -> Grey:
@@ -167,4 +176,4 @@ def _half(which: int, coarse: int, sample: Sample) -> Grey:
 
 def _middle_line(page: Specimen) -> Specimen:
     on_it = page.lines == page.lines[len(page.lines) // 2]
-    return Specimen(page.writer, page.vectors[on_it], page.lines[on_it])
+    return Specimen(page.writer, page.vectors[on_it], page.lines[on_it], list(compress(page.inks, on_it)))

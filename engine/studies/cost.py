@@ -75,7 +75,7 @@ def default() -> Costed:
         rows, columns = model.reader.fragments(ink_or_blank(grey)).weights.shape
         return count_gflops(network, CELL * rows, CELL * columns)
 
-    return Costed(network, lambda grey: model.embed([ink_or_blank(grey)]), gflops)
+    return Costed(network, lambda grey: model.glance([ink_or_blank(grey)]), gflops)
 
 
 def measure_cost(trial: Trial, lab: Lab) -> Row:

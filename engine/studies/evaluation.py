@@ -1,6 +1,7 @@
 """The unseen-writers protocol on single words, by the product's own path from file to answer."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +15,21 @@ from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
 from engine.training.corpus import Role, samples_for
-from engine.writers.answer import Answer, judge
+from engine.writers.answer import Answer, attribute
 from engine.writers.model import Model
 from engine.writers.ranking import Roster
 
 FEW_WORDS, FEW_DRAWS = 5, 3
 SCRIBBLES_OF_EACH_KIND = 30
 
-Read = list[Array | None]
-"""Each sample's word vectors, or None where no writing was found. That counts as a wrong answer."""
+
+class Embedded(NamedTuple):
+    inks: Sequence[Ink]
+    vectors: Array
+
+
+Read = Sequence[Embedded | None]
+"""Each sample's words, or None where no writing was found. That counts as a wrong answer."""
 
 
 def measure_words(
@@ -35,24 +42,28 @@ def measure_words(
         raise InktraceError(f"{name} has no {role} writers with words both to enrol and to ask about.")
     passes = iter(range(1, 6))
 
-    def read(lot: Sequence[Sample], embed: Callable[[Sequence[Ink]], Array], photo: bool = False) -> Read:
-        def work(row: int) -> Array | None:
+    def read(
+        lot: Sequence[Sample],
+        embed: Callable[[Sequence[Ink]], Array] = model.glance,
+        find: Callable[[Grey, int], list[Ink]] = _inks,
+    ) -> Read:
+        def work(row: int) -> Embedded | None:
             try:
-                grey = decode(lot[row].image)
-                return embed(_inks(photo_test(grey, row) if photo else grey))
+                inks = find(decode(lot[row].image), row)
+                return Embedded(inks, embed(inks))
             except InktraceError:
                 return None
 
-        vectors = list(in_parallel(work, range(len(lot))))
+        found = list(in_parallel(work, range(len(lot))))
         progress(next(passes), 5 if thorough else 2)
-        return vectors
+        return found
 
     pages: dict[str, list[Array]] = {}
-    for sample, vectors in zip(known, read(known, model.embed_known), strict=True):
-        if vectors is not None:
-            pages.setdefault(sample.writer, []).append(vectors)
-    truths, clean, everyone = [one.writer for one in asked], read(asked, model.embed), roster_of(pages)
-    answers = _answers(model, everyone, clean)
+    for sample, words in zip(known, read(known, model.embed_known), strict=True):
+        if words:
+            pages.setdefault(sample.writer, []).append(words.vectors)
+    truths, clean, everyone = [one.writer for one in asked], read(asked), roster_of(pages)
+    answers = answers_to(model, everyone, clean)
     right = _within(1, answers, truths)
     confidence = np.array([answer.ranking[0].probability if answer else 0 for answer in answers])
     figures = {
@@ -65,19 +76,16 @@ def measure_words(
     if not thorough:
         return figures
 
-    def top1(roster: Roster, vectors: Read) -> float:
-        return float(_within(1, _answers(model, roster, vectors), truths).mean())
+    def top1(roster: Roster, words: Read) -> float:
+        return float(_within(1, answers_to(model, roster, words), truths).mean())
 
-    def in_other_pen(inks: Sequence[Ink]) -> Array:
-        return model.embed([other_pen(ink, int(ink.sum())) for ink in inks])
-
-    figures["photo_top1"] = top1(everyone, read(asked, model.embed, photo=True))
-    figures["other_pen_top1"] = top1(everyone, read(asked, in_other_pen))
+    figures["photo_top1"] = top1(everyone, read(asked, find=_in_photo))
+    figures["other_pen_top1"] = top1(everyone, read(asked, find=_in_other_pen))
     figures["five_words_top1"] = float(np.mean([top1(_few(pages, seed), clean) for seed in range(FEW_DRAWS)]))
     figures["strangers_matched"], figures["writers_matched"] = open_set(model, pages, clean, truths)
     marks = [scribble(kind, seed) for kind in KINDS for seed in range(SCRIBBLES_OF_EACH_KIND)]
-    scribbles = read([Sample("", "", "", None, "test", True, load(mark).data) for mark in marks], model.embed)
-    verdicts = [answer and answer.verdict for answer in _answers(model, everyone, scribbles)]
+    scribbles = read([Sample("", "", "", None, "test", True, load(mark).data) for mark in marks])
+    verdicts = [answer and answer.verdict for answer in answers_to(model, everyone, scribbles)]
     return figures | {"scribbles_matched": verdicts.count("match") / len(verdicts)}
 
 
@@ -97,7 +105,7 @@ def open_set(
     """
     wrong = right = 0
     for kept in (sorted(pages)[::2], sorted(pages)[1::2]):
-        answers = _answers(model, roster_of({writer: pages[writer] for writer in kept}), asked)
+        answers = answers_to(model, roster_of({writer: pages[writer] for writer in kept}), asked)
         for answer, truth in zip(answers, truths, strict=True):
             if answer and answer.verdict == "match":
                 wrong += truth not in kept
@@ -111,14 +119,20 @@ def calibration_error(confidence: Array, right: Array, bins: int = 15) -> float:
     return float(np.abs(np.bincount(places, confidence - right)).sum() / len(right))
 
 
-def _inks(grey: Grey) -> list[Ink]:
+def _inks(grey: Grey, row: int) -> list[Ink]:
     return [word.ink for word in find_writing(grey).words]
 
 
-def _answers(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:
-    return list(
-        in_parallel(lambda vectors: None if vectors is None else judge(model, roster, vectors), asked)
-    )
+def _in_photo(grey: Grey, row: int) -> list[Ink]:
+    return _inks(photo_test(grey, row), row)
+
+
+def _in_other_pen(grey: Grey, row: int) -> list[Ink]:
+    return [other_pen(ink, int(ink.sum())) for ink in _inks(grey, row)]
+
+
+def answers_to(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:
+    return list(in_parallel(lambda words: attribute(model, roster, *words)[0] if words else None, asked))
 
 
 def _within(places: int, answers: Sequence[Answer | None], truths: Sequence[str]) -> Array:

@@ -1,7 +1,7 @@
 """Writers with two separate lots of words, one to enrol and one to ask about, and draws from them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Array, Ink
 from engine.parallel import in_parallel
 from engine.training.corpus import Role, cut_words, samples_for
-from engine.writers.features import Reader, photographed
 
 # Words of one side of one writer. Evidence has stopped growing well before this.
 MOST_WORDS = 80
@@ -17,10 +16,9 @@ MOST_WORDS = 80
 
 @dataclass(frozen=True, eq=False)
 class Lot:
-    """Some words' features (words, channels) as scanned and as `photo`graphed, with their `amounts`."""
+    """Some words' features (views, words, channels), each word read in several ways, and their `amounts`."""
 
-    clean: Array
-    photo: Array
+    views: Array
     amounts: Array
 
 
@@ -34,7 +32,9 @@ class Specimen:
     apart: bool
 
 
-def read_specimens(reader: Reader, role: Role, name: str, most: int = MOST_WORDS) -> list[Specimen]:
+def read_specimens(
+    read_lot: Callable[[Sequence[Ink]], Lot], role: Role, name: str, most: int = MOST_WORDS
+) -> list[Specimen]:
     """The writers of one data set who have at least two words, with at most `most` in each lot."""
     samples = samples_for(role, name)
     pages: dict[str, dict[str, list[Ink]]] = defaultdict(lambda: defaultdict(list))
@@ -50,7 +50,7 @@ def read_specimens(reader: Reader, role: Role, name: str, most: int = MOST_WORDS
         first, second = ([word for part in parts[side::2] for word in part] for side in (0, 1))
         if not first:
             return None
-        return Specimen(name, writer, (_lot(reader, first, most), _lot(reader, second, most)), apart)
+        return Specimen(name, writer, (read_lot(spaced(first, most)), read_lot(spaced(second, most))), apart)
 
     return [specimen for specimen in in_parallel(read, list(pages)) if specimen]
 
@@ -61,7 +61,6 @@ def draw(vectors: Array, count: int, random: np.random.Generator) -> Array:
     return vectors[start : start + count]
 
 
-def _lot(reader: Reader, words: Sequence[Ink], most: int) -> Lot:
-    kept = [words[place] for place in np.linspace(0, len(words) - 1, min(most, len(words))).astype(int)]
-    features, amounts = reader.features([*kept, *photographed(kept)])
-    return Lot(features[: len(kept)], features[len(kept) :], amounts[: len(kept)])
+def spaced(words: Sequence[Ink], most: int) -> list[Ink]:
+    """At most so many words, from all through them."""
+    return [words[place] for place in np.linspace(0, len(words) - 1, min(most, len(words))).astype(int)]

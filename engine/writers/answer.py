@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Array
-from engine.errors import InktraceError
+from engine.arrays import Array, Ink
 from engine.ink.writing import Writing
+from engine.parallel import in_parallel
 from engine.writers.likeness import choice_terms, presence_terms
 from engine.writers.model import Model
-from engine.writers.ranking import Roster
+from engine.writers.ranking import Roster, Shortlist
 from engine.writers.space import amounts, hand, oddities, oddness
 
 Verdict = Literal["match", "inconclusive", "none"]
@@ -26,6 +26,8 @@ MATCH = 0.9
 SCRAP = 0.25
 # A cosine of `oddities`. Between unrelated kinds of writing it stays under about 0.1.
 SAME_KIND = 0.15
+# A lead in score. It is twice the deviation that 8-bit arithmetic causes in it, for words and for pages.
+CLOSE_CALL = 0.012
 
 _REASONS = {
     "match": "The writing fits this hand far better than any other, enrolled or not.",
@@ -69,17 +71,28 @@ class Identification(Answer):
 def identify(
     model: Model, roster: Roster, writings: Sequence[Writing], vectors: Array | None = None
 ) -> Identification:
-    """Who wrote these, taken as one hand. `vectors` are their words', if those are embedded already."""
-    if vectors is None:
-        vectors = model.embed([word.ink for writing in writings for word in writing.words])
-    return Identification(**vars(judge(model, roster, vectors)), writings=tuple(writings), vectors=vectors)
+    """Who wrote these, taken as one hand. `vectors` are their words', if the model has glanced at them."""
+    inks = [word.ink for writing in writings for word in writing.words]
+    answer, vectors = attribute(model, roster, inks, model.glance(inks) if vectors is None else vectors)
+    return Identification(**vars(answer), writings=tuple(writings), vectors=vectors)
+
+
+def attribute(model: Model, roster: Roster, inks: Sequence[Ink], glanced: Array) -> tuple[Answer, Array]:
+    """The answer, and the vectors that it rests on. A close call gets a closer look."""
+    vectors, shortlist = glanced, roster.shortlist(glanced)
+    if len(shortlist.scores) > 1 and shortlist.scores[0] - shortlist.scores[1] < CLOSE_CALL:
+        vectors = model.embed(inks)
+        shortlist = roster.shortlist(vectors)
+    return _weigh(model, len(roster), vectors, shortlist), vectors
 
 
 def judge(model: Model, roster: Roster, vectors: Array) -> Answer:
-    """The answer for the vectors of one hand's words."""
-    if not len(roster):
-        raise InktraceError("The gallery is empty: enrol a writer first.")
-    calibration, asked, shortlist = model.calibration, hand(vectors), roster.shortlist(vectors)
+    """The answer for the vectors of one hand's words, as they are."""
+    return _weigh(model, len(roster), vectors, roster.shortlist(vectors))
+
+
+def _weigh(model: Model, enrolled: int, vectors: Array, shortlist: Shortlist) -> Answer:
+    calibration, asked = model.calibration, hand(vectors)
     logits = choice_terms(asked, shortlist) @ calibration.choice
     among = np.exp(logits - np.logaddexp.reduce(logits))
     rivals = shortlist.hands[1:]
@@ -88,7 +101,7 @@ def judge(model: Model, roster: Roster, vectors: Array) -> Answer:
         rivals = rivals[oddities(rivals) @ oddities(asked) > SAME_KIND]
     presence = presence_terms(asked, shortlist, rivals, calibration.cohort) @ calibration.presence
     odds = float(np.exp(presence.clip(-30, 30)))
-    prior = max(1 / (len(roster) + 1), LEAST_STRANGER)
+    prior = max(1 / (enrolled + 1), LEAST_STRANGER)
     stranger = prior / (prior + (1 - prior) * odds)
 
     doubt = "scrap" if amounts(asked) < SCRAP else "odd" if odd and not len(rivals) else None
@@ -118,11 +131,12 @@ def word_writers(model: Model, roster: Roster, result: Identification) -> list[s
     """
     lines = [(page, word.line) for page, writing in enumerate(result.writings) for word in writing.words]
     whole = None if result.verdict == "none" else result.ranking[0].writer
-    writers: list[str | None] = []
-    for _, group in groupby(range(len(lines)), lines.__getitem__):
-        vectors = result.vectors[list(group)]
-        line = judge(model, roster, vectors)
+
+    def of_words(places: list[int]) -> list[str | None]:
+        line = judge(model, roster, result.vectors[places])
         of_line = {"match": line.ranking[0].writer, "none": None, "inconclusive": whole}[line.verdict]
-        for word in (judge(model, roster, vector[None]) for vector in vectors):
-            writers.append(word.ranking[0].writer if word.verdict == "match" else of_line)
-    return writers
+        words = (judge(model, roster, result.vectors[[place]]) for place in places)
+        return [word.ranking[0].writer if word.verdict == "match" else of_line for word in words]
+
+    groups = [list(group) for _, group in groupby(range(len(lines)), lines.__getitem__)]
+    return [writer for writers in in_parallel(of_words, groups) for writer in writers]

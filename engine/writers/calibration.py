@@ -27,7 +27,7 @@ class Calibration:
     presence: Array
     pair: Array
     oddness: Array
-    """(2,): that of typical handwriting, and the most that ordinary handwriting reaches."""
+    """Its last entry is the most that ordinary handwriting reaches."""
     bounds: Array
     """(2,): the least and the greatest log10 likelihood ratio that the reference pairs can support."""
     reference_amounts: Array
@@ -44,7 +44,7 @@ class Calibration:
 
     def odd_limit(self, amount: Array) -> Array:
         """The oddness beyond which this amount of writing is outside the calibration."""
-        return np.asarray(self.oddness[1] * (1 + PAGE_LEEWAY * (1 - np.maximum(amount, 1) ** -0.5)))
+        return np.asarray(self.oddness[-1] * (1 + PAGE_LEEWAY * (1 - np.maximum(amount, 1) ** -0.5)))
 
     def save(self, folder: Path) -> None:
         """Half precision for the large arrays: their rounding is far below a word's own noise."""

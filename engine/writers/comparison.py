@@ -1,14 +1,15 @@
 """Known against questioned writing, with no gallery: a likelihood ratio, and how far to trust it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.ink.read import Source
+from engine.parallel import in_parallel
 from engine.writers.answer import SCRAP
-from engine.writers.exhibits import examine, inks_of
+from engine.writers.exhibits import Exhibit, examine
 from engine.writers.likeness import cohort_level, pair_score, pair_terms, scarcity, uniformity
 from engine.writers.model import Model, default_model
 from engine.writers.space import amounts, directions, hand, oddness
@@ -53,9 +54,16 @@ class Comparison:
 
 def compare(known: Source | Iterable[Source], questioned: Source | Iterable[Source]) -> Comparison:
     """Each side is a file, folder, picture or list of them, taken as one hand."""
-    model = default_model()
-    first, second = (inks_of(examine(side)) for side in (known, questioned))
-    return compare_vectors(model, model.embed_known(first), model.embed(second))
+    return compare_exhibits(default_model(), examine(known), examine(questioned))
+
+
+def compare_exhibits(model: Model, known: Sequence[Exhibit], questioned: Sequence[Exhibit]) -> Comparison:
+    """Each page is embedded on its own, as in enrolment and in the dashboard."""
+    first, second = (
+        np.concatenate(list(in_parallel(embed, [page.inks for page in side if page.inks])))
+        for embed, side in ((model.embed_known, known), (model.embed, questioned))
+    )
+    return compare_vectors(model, first, second)
 
 
 def compare_vectors(model: Model, known: Array, questioned: Array) -> Comparison:

@@ -1,10 +1,13 @@
 """Why a writer was named: each fragment's support for them, and their closest words."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from engine.arrays import Array, Ink
 from engine.ink.canvas import CELL
+from engine.parallel import in_parallel
 from engine.writers.features import level
 from engine.writers.likeness import NEIGHBOURS
 from engine.writers.model import Model
@@ -19,7 +22,7 @@ STRONG = 0.1
 
 def support_map(model: Model, roster: Roster, ink: Ink, writer: str) -> Array:
     """In the ink's shape, from -1 to 1: whether each part is more like this writer than like the rivals."""
-    word, space = model.reader.fragments(ink), model.calibration.space
+    word, space = model.reader.fragments(ink, quick=True), model.calibration.space
     # A fragment is read with its neighbours: about a letter, the least that has a style.
     weighted = np.moveaxis(word.cells * word.weights, 0, -1)
     rows, columns = (np.exp(-(np.subtract.outer(*[np.arange(n)] * 2) ** 2) / 1.5) for n in word.weights.shape)
@@ -34,6 +37,11 @@ def support_map(model: Model, roster: Roster, ink: Ink, writer: str) -> Array:
     support = np.tanh(fragments @ (own - nearest.mean(axis=0)) / STRONG).reshape(word.weights.shape)
     on_canvas = cv2.resize(support, None, fx=CELL, fy=CELL, interpolation=cv2.INTER_CUBIC)
     return np.asarray(cv2.resize(on_canvas[word.where], ink.shape[::-1]).clip(-1, 1))
+
+
+def painted(model: Model, roster: Roster, inks: Sequence[Ink], writer: str) -> list[Array]:
+    """Each word with its support for the writer."""
+    return list(in_parallel(lambda ink: paint(ink, support_map(model, roster, ink, writer)), inks))
 
 
 def paint(ink: Ink, support: Array) -> Array:

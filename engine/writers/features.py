@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -15,6 +16,12 @@ from engine.parallel import in_parallel, is_worker
 
 # The outline of the median IAM training word, in letter sizes.
 WORD_OUTLINE = 26
+
+Look = Literal["quick", "plain", "close"]
+"""In 8 bits; in single precision; or in single precision at each of `ZOOMS`, which costs three times that."""
+
+# One word's letter size is only an estimate. The mean over these evens its error out.
+ZOOMS = (1.0, 0.84, 1.18)
 
 _STARTS = np.cumsum((0, *CHANNELS[:-1]))
 
@@ -36,32 +43,38 @@ class Reader:
     """Reads words with the encoder in a model's folder."""
 
     def __init__(self, folder: Path) -> None:
-        self._runtime = Runtime(folder)
-        self._size = float(self._runtime.metadata["size"])
-        self._fixed = self._runtime.metadata["scale"] == "fixed"
+        self.runtime = Runtime(folder)
+        self._size = float(self.runtime.metadata["size"])
+        self._fixed = self.runtime.metadata["scale"] == "fixed"
 
-    def fragments(self, ink: Ink) -> Fragments:
-        canvas, where = place(at_size(ink, self._size, self._fixed))
+    def canvas(self, ink: Ink, zoom: float = 1) -> tuple[Ink, tuple[slice, slice]]:
+        """The word as the encoder sees it, and where on that canvas it lies."""
+        return place(at_size(ink, zoom * self._size, self._fixed))
+
+    def fragments(self, ink: Ink, quick: bool = False, zoom: float = 1) -> Fragments:
+        canvas, where = self.canvas(ink, zoom)
         pixels = canvas.astype(np.float32)
         # By the root of its ink, a thin stroke counts nearly as much as a blot.
         weights = np.sqrt(cv2.resize(pixels, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA))
         outline = sum(cv2.norm(side[1:], side[:-1], cv2.NORM_L1) for side in (canvas, cv2.transpose(canvas)))
         return Fragments(
-            self._runtime.cells(canvas, alone=not is_worker()),
+            self.runtime.cells(canvas, not is_worker(), quick),
             (weights + 1e-6) / (weights + 1e-6).sum(),
-            max(1e-3, outline / 255 / self._size / WORD_OUTLINE),
+            max(1e-3, outline / 255 / (zoom * self._size) / WORD_OUTLINE),
             where,
         )
 
-    def features(self, inks: Sequence[Ink]) -> tuple[Array, Array]:
+    def features(self, inks: Sequence[Ink], look: Look = "plain") -> tuple[Array, Array]:
         """Each word's features (words, channels), and its amount (words,)."""
+        zooms = ZOOMS if look == "close" else ZOOMS[:1]
 
         def read(ink: Ink) -> tuple[Array, float]:
-            word = self.fragments(ink)
-            return word.cells.reshape(len(word.cells), -1) @ word.weights.ravel(), word.amount
+            views = [self.fragments(ink, look == "quick", zoom) for zoom in zooms]
+            pooled = [view.cells.reshape(len(view.cells), -1) @ view.weights.ravel() for view in views]
+            return level(np.array(pooled)).mean(axis=0), views[0].amount
 
-        pooled, amounts = zip(*in_parallel(read, inks), strict=True)
-        return level(np.stack(pooled)), np.array(amounts, np.float32)
+        features, amounts = zip(*in_parallel(read, inks), strict=True)
+        return np.array(features), np.array(amounts, np.float32)
 
 
 def photographed(inks: Sequence[Ink]) -> list[Ink]:

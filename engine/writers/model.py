@@ -15,6 +15,8 @@ from engine.writers.calibration import FILE, Calibration
 from engine.writers.features import Reader, photographed
 
 FIGURES = "figures.json"
+# Up to so many words repay a close look. More of them even out each other's errors.
+FEW = 6
 
 
 class Model:
@@ -26,18 +28,25 @@ class Model:
         self.calibration = Calibration.load(folder)
         digest = hashlib.sha256((folder / WEIGHTS).read_bytes())
         digest.update((folder / FILE).read_bytes())
+        digest.update(self.reader.runtime.quick_graph)
         self.hash = digest.hexdigest()[:16]
         """Changes whenever the vectors or the answers would."""
 
+    def glance(self, inks: Sequence[Ink]) -> Array:
+        """(words, dimensions + 1), as fast as can be. `space` says what a vector holds."""
+        return self.calibration.space.vectors(*self.reader.features(inks, "quick"))
+
     def embed(self, inks: Sequence[Ink]) -> Array:
-        """(words, dimensions + 1), for questioned writing. `space` says what a vector holds."""
-        return self.calibration.space.vectors(*self.reader.features(inks))
+        """Likewise, with all the care that this much questioned writing repays."""
+        return self.calibration.space.vectors(*self._careful(inks))
 
     def embed_known(self, inks: Sequence[Ink]) -> Array:
         """Likewise for enrolment: each word is averaged with a spoilt copy, so that a photo finds it too."""
-        features, amounts = self.reader.features([*inks, *photographed(inks)])
-        both = (features[: len(inks)] + features[len(inks) :]) / 2
-        return self.calibration.space.vectors(both, amounts[: len(inks)])
+        (clean, amounts), (spoilt, _) = self._careful(inks), self.reader.features(photographed(inks))
+        return self.calibration.space.vectors((clean + spoilt) / 2, amounts)
+
+    def _careful(self, inks: Sequence[Ink]) -> tuple[Array, Array]:
+        return self.reader.features(inks, "close" if len(inks) <= FEW else "plain")
 
     def scorecard(self) -> dict[str, Any]:
         """What `inktrace evaluate --all --save` measured of this very model, or nothing."""

@@ -69,7 +69,7 @@ def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, t
     def compute(number: int) -> tuple[Writing, Array]:
         writing = find_page(document, number).writing
         with one_blas_thread():
-            return writing, model.embed([word.ink for word in writing.words])
+            return writing, model.glance([word.ink for word in writing.words])
 
     def work(number: int) -> tuple[Writing, Array] | BlankPageError:
         try:

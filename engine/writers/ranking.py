@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array
+from engine.errors import InktraceError
 from engine.writers.space import LEADING, coordinates, hand, oddness, unit, weights
 
-# The close look takes in this many hands, and this many words of each.
-SHORTLIST, MOST_WORDS = 24, 128
+# So many hands are weighed whole, and of those so many word by word, with at most so many words each.
+GLANCED, SHORTLIST, MOST_WORDS = 24, 12, 128
 # The gallery's own variation is learnt from at most so many words, and outweighs the model's beyond so few.
 MOST_LEARNT, PRIOR_WORDS = 6000, 1000
 # How sharply a word is matched to the nearest enrolled words rather than to all of them.
@@ -68,8 +69,10 @@ class Roster:
             return dict(self._known)
 
     def shortlist(self, vectors: Array) -> Shortlist:
-        """For the words of one hand, from a roster that is not empty."""
+        """For the words of one hand."""
         with self._lock:
+            if not self._known:
+                raise InktraceError("The gallery is empty: enrol a writer first.")
             self._view = view = self._view or _View(self._known)
         return view.shortlist(vectors)
 
@@ -92,39 +95,40 @@ class _View:
         # NumPy has no inverse by Cholesky factors, and its general one takes over twice as long.
         self._metric: Array = cv2.invert(covariance, flags=cv2.DECOMP_CHOLESKY)[1]
         self._taught = len(spread) / (len(spread) + PRIOR_WORDS)
-        self._lengths: dict[int, Array] = {}
+        # The share of a word's squared distance from its hand that the metric leaves.
+        self._kept = float(np.vdot(self._metric, scatter) / scatter.trace()) if scatter.trace() > 1e-6 else 1
+        self._lengths = np.zeros(len(known), np.float32)
+        """Of each hand under the metric, or 0 until it is first needed."""
 
     def shortlist(self, vectors: Array) -> Shortlist:
-        share = weights(vectors)
-        points = np.vstack([share @ coordinates(vectors), coordinates(vectors)])
-        glanced = self._glance @ points[0, :LEADING]
-        count = min(SHORTLIST, len(glanced))
-        picks = np.argpartition(-glanced, count - 1)[:count].tolist()
-        known = [self._known[pick] for pick in picks]
-        lengths = self._lengths_of(picks)
-        hands = np.stack([one.hand for one in known])
+        share, points = weights(vectors), coordinates(vectors)
+        asked = share @ points
+        glanced = self._glance @ asked[:LEADING]
+        picks = np.argpartition(-glanced, min(GLANCED, len(glanced)) - 1)[:GLANCED]
+        hands = np.array([self._known[pick].hand for pick in picks.tolist()])
+        centres = hands[:, :-1]
 
-        weighted = points[1:] @ self._metric
-        weighted = np.vstack([share @ weighted, weighted])
-        weighted /= np.sqrt(np.vecdot(weighted, points) + 1e-12)[:, None]
-        whole = coordinates(hands) @ weighted[0] / np.array([length[0] for length in lengths])
-        cosines = np.concatenate([one.words @ weighted[1:].T for one in known])
-        cosines /= np.concatenate([length[1:] for length in lengths])[:, None]
-        counts = np.array([len(one.words) for one in known])
-        sums = np.add.reduceat(np.exp(SHARPNESS * cosines), counts.cumsum() - counts)
-        scores = (whole + np.log(sums / counts[:, None]) @ share / SHARPNESS) / 2
+        weighted = points @ self._metric
+        if (new := self._lengths[picks] == 0).any():
+            self._lengths[picks[new]] = _lengths(centres[new] @ self._metric, centres[new])
+        lengths, together = self._lengths[picks], share @ weighted
+        whole = centres @ together / (lengths * _lengths(together, asked))
+
+        best = np.argsort(-whole, kind="stable")[:SHORTLIST]
+        words = [self._known[pick].words for pick in picks[best].tolist()]
+        counts = np.array([len(own) for own in words])
+        # A hand's words are all given their expected length, which ranks as well as each one's own.
+        spread = centres.shape[1] - np.vecdot(centres[best], centres[best])
+        typical = np.sqrt(np.maximum(lengths[best] ** 2 + self._kept * spread, 1e-12))
+        towards = (weighted / _lengths(weighted, points)[:, None]).T
+        cosines = np.concatenate([own @ towards for own in words]) / typical.repeat(counts)[:, None]
+        sums = np.add.reduceat(np.exp(SHARPNESS * cosines.clip(-1, 1)), counts.cumsum() - counts)
+        scores = (whole[best] + np.log(sums / counts[:, None]) @ share / SHARPNESS) / 2
         order = np.argsort(-scores, kind="stable")
-        writers = [self._writers[picks[place]] for place in order]
-        return Shortlist(writers, scores[order], hands[order], self._taught)
+        writers = [self._writers[pick] for pick in picks[best[order]].tolist()]
+        return Shortlist(writers, scores[order], hands[best[order]], self._taught)
 
-    def _lengths_of(self, picks: list[int]) -> list[Array]:
-        """Of each hand and then of its words, under the metric.
 
-        They are worked out when first needed, and all in one product, which reads the metric only once.
-        """
-        if new := {pick: self._known[pick] for pick in picks if pick not in self._lengths}:
-            points = np.vstack([part for one in new.values() for part in (coordinates(one.hand), one.words)])
-            lengths = np.sqrt(np.vecdot(points @ self._metric, points) + 1e-12)
-            ends = np.cumsum([1 + len(one.words) for one in new.values()])
-            self._lengths.update(zip(new, np.split(lengths, ends[:-1]), strict=True))
-        return [self._lengths[pick] for pick in picks]
+def _lengths(weighted: Array, points: Array) -> Array:
+    """Of points under a metric, given their products with it."""
+    return np.asarray(np.sqrt(np.vecdot(weighted, points) + 1e-12))

@@ -8,7 +8,7 @@ from engine.ink.clean import on_paper
 from engine.writers.answer import Answer
 from engine.writers.comparison import Comparison, meaning, score_histograms
 from engine.writers.dossier import Dossier
-from engine.writers.evidence import closest, paint, support_map
+from engine.writers.evidence import closest, painted
 from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, word_pairs
 from engine.writers.gallery import Gallery
 from engine.writers.model import Model
@@ -58,11 +58,11 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
     inks, known = inks_of(exhibits), gallery.words(best)
     shown = [inks[index] for index in fullest(inks, SHOWN_WORDS)]
     pdf.strip(
-        [paint(ink, support_map(gallery.model, gallery.roster, ink, best)) for ink in shown],
+        painted(gallery.model, gallery.roster, shown, best),
         f"The fullest questioned words. Blue parts speak for {_isolated(best)}, and orange parts against.",
     )
     pdf.strip(
-        [on_paper(known.inks[i]) for i in closest(gallery.model.embed(shown), known.vectors, SHOWN_WORDS)],
+        [on_paper(known.inks[i]) for i in closest(gallery.model.glance(shown), known.vectors, SHOWN_WORDS)],
         f"The words enrolled for {_isolated(best)} that are most like them.",
     )
     _plates(pdf, "Questioned", exhibits)
@@ -101,7 +101,7 @@ def comparison_report(
 
     pdf.heading("Evidence", room=45)
     known_inks, asked = inks_of(known), inks_of(questioned)
-    pairs = word_pairs(model.embed(known_inks), model.embed(asked), asked, 4)
+    pairs = word_pairs(model.glance(known_inks), model.glance(asked), asked, 4)
     pdf.strip([on_paper(asked[index]) for _, index in pairs], "The fullest questioned words.")
     pdf.strip([on_paper(known_inks[index]) for index, _ in pairs], "The known word most like each of them.")
     _plates(pdf, "Known", known)

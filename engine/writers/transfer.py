@@ -74,7 +74,7 @@ def import_gallery(
                 raise InktraceError("it was exported by a newer Inktrace; upgrade this one")
             own_name, listed = clean_name(manifest["name"]), list(manifest["samples"])
         gallery = Gallery(name or own_name, workspace)
-        width = gallery.model.embed([np.eye(32, dtype=np.uint8) * 255]).shape[1]
+        width = gallery.model.calibration.projection.shape[1] + 1
         with gallery.workspace.connect(
             adding=sum(member.compress_size for member in archive.infolist())
         ) as db:

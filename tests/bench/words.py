@@ -67,18 +67,19 @@ def against_paper(inputs):
 
 
 def agreement(inputs):
+    """The reference enrols alike, since enrolment is in single precision already."""
     gallery = inputs.gallery
     reference = Model(gallery.model.folder)
-    reference.reader._runtime = _TorchRuntime(reference.folder)
-    writings = [find_writing(decode(word.image)) for word in inputs.asked[:1000]]
+    reference.reader.runtime = _TorchRuntime(reference.folder)
+    writings = [find_writing(decode(word.image)) for word in inputs.asked]
     with one_blas_thread():
         firsts = [
             [identify(model, gallery.roster, [writing]).ranking[0].writer for writing in writings]
             for model in (gallery.model, reference)
         ]
     share = 100 * np.equal(*firsts).mean()
-    measure = "The same first writer under ONNX Runtime as under torch"
-    yield Figure(measure, share, "%", f"{len(writings):,} words, both in single precision", least=99.5)
+    measure = "The same first writer as with torch in single precision throughout"
+    yield Figure(measure, share, "%", f"{len(writings):,} words", least=99.5)
 
 
 class _TorchRuntime:
@@ -87,7 +88,7 @@ class _TorchRuntime:
         load_weights(folder / WEIGHTS, self._encoder, KIND)
 
     @torch.inference_mode()
-    def cells(self, canvas, alone):
+    def cells(self, canvas, alone, quick):
         return self._encoder(torch.from_numpy(canvas)[None, None] / 255)[0].numpy()
 
 

@@ -15,8 +15,8 @@ from engine.writers.model import default_model
 
 def specimen(hand, seed):
     words = find_writing(draw_page(hand, seed, lines=2, words_per_line=4)).words
-    vectors = default_model().embed([word.ink for word in words])
-    return Specimen(str(hand), vectors, np.array([word.line for word in words]))
+    inks = [word.ink for word in words]
+    return Specimen(str(hand), default_model().embed(inks), np.array([word.line for word in words]), inks)
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +44,8 @@ def test_distinct_hands_are_named_and_grouped_and_paired(sides):
 
 def test_a_picture_with_no_writing_counts_as_a_miss(sides):
     known, asked = sides
-    assert (
-        top1(
-            default_model(), roster_of(by_writer(known)), [asked[0], Specimen("1", np.empty(0), np.empty(0))]
-        )
-        == 0.5
-    )
+    blank = Specimen("1", np.empty(0), np.empty(0), ())
+    assert top1(default_model(), roster_of(by_writer(known)), [asked[0], blank]) == 0.5
 
 
 def test_words_are_joined_on_the_lines_that_their_ids_give():

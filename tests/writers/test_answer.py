@@ -14,7 +14,7 @@ from engine.ink.degrade import photo_test
 from engine.ink.read import decode, load, read_pages
 from engine.ink.writing import find_writing
 from engine.studies.evaluation import roster_of
-from engine.writers.answer import identify, word_writers
+from engine.writers.answer import attribute, identify, word_writers
 from engine.writers.comparison import LITTLE, ODD, statement
 from engine.writers.distances import confusions
 from engine.writers.evidence import support_map
@@ -44,6 +44,14 @@ def printed(size, start):
     text = "\n".join("  ".join(WORDS[at : at + 4]) for at in range(start, start + 16, 4))
     ImageDraw.Draw(page).text((size, size), text, 0, ImageFont.load_default(size), spacing=size)
     return np.array(page)
+
+
+def test_only_a_close_call_gets_a_closer_look():
+    model, inks = default_model(), [lift_ink(draw_word(0, "wonderful", 1))]
+    glanced = model.glance(inks)
+    assert attribute(model, roster(4), inks, glanced)[1] is glanced
+    twins = roster_of({"one": known(0), "other": known(0), "third": known(1)})
+    np.testing.assert_array_equal(attribute(model, twins, inks, glanced)[1], model.embed(inks))
 
 
 @pytest.mark.parametrize("hand", range(6))

@@ -173,7 +173,7 @@ def test_a_new_model_embeds_again_and_keeps_the_users_marks(letter):
 def test_a_repeated_page_is_answered_from_the_cache(gallery, letter):
     first = gallery.identify(letter)
     gallery.model = copy.copy(gallery.model)
-    gallery.model.embed = None
+    gallery.model.glance = None
     assert gallery.identify(letter).ranking == first.ranking
 
 

@@ -24,24 +24,25 @@ def slow_scores(pages, asked):
     def mean(values, vectors):
         return np.average(values, axis=0, weights=np.sqrt(vectors[:, -1]))
 
-    covariance = np.eye(SIZE)
-    for [words] in pages.values():
-        for point in points(words):
-            covariance += np.outer(*[point - np.mean(points(words), axis=0)] * 2) / PRIOR_WORDS
-    metric = np.linalg.inv(covariance)
+    spread = [point - np.mean(points(words), axis=0) for [words] in pages.values() for point in points(words)]
+    metric = np.linalg.inv(np.eye(SIZE) + sum(np.outer(one, one) for one in spread) / PRIOR_WORDS)
 
-    def cosine(one, other):
-        return one @ metric @ other / np.sqrt(one @ metric @ one * (other @ metric @ other))
+    def length(one):
+        return np.sqrt(one @ metric @ one)
 
-    scores = {}
+    total = sum(one @ one for one in spread)
+    kept = sum(length(one) ** 2 for one in spread) / total if total else 1
+    scores, together = {}, mean(points(asked), asked)
     for writer, [words] in pages.items():
-        near = [
-            np.log(np.mean([np.exp(SHARPNESS * cosine(one, other)) for other in points(words)])) / SHARPNESS
-            for one in points(asked)
-        ]
-        scores[writer] = (
-            cosine(mean(points(asked), asked), mean(points(words), words)) + mean(near, asked)
-        ) / 2
+        centre = mean(points(words), words)
+        variance = mean([(point - centre) @ (point - centre) for point in points(words)], words)
+        typical = np.sqrt(length(centre) ** 2 + kept * variance)
+        near = []
+        for one in points(asked):
+            cosines = [one @ metric @ other / length(one) / typical for other in points(words)]
+            near.append(np.log(np.mean(np.exp(SHARPNESS * np.clip(cosines, -1, 1)))) / SHARPNESS)
+        whole = together @ metric @ centre / length(together) / length(centre)
+        scores[writer] = (whole + mean(near, asked)) / 2
     return scores
 
 
