@@ -7,6 +7,7 @@ from dashboard.gate import Gate
 from dashboard.lifetime import lifetime
 from dashboard.parts.page import ASSETS, messages
 from dashboard.parts.visit import is_public, turn
+from dashboard.warming import after_first_screen
 
 # Section, file in views/, title, Material icon. The file's name is the page's address.
 PAGES = (
@@ -44,6 +45,8 @@ def show() -> None:
     )
     with messages(), turn():
         page.run()
+    if not is_public():
+        after_first_screen()
 
 
 if __name__ == "__main__":

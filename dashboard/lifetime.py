@@ -1,16 +1,14 @@
 """What the server does apart from its pages: getting ready, and clearing up after visitors."""
 
 import asyncio
-import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import streamlit as st
 from streamlit import runtime
 
 from dashboard.parts.visit import is_public, visitors
-from engine.errors import InktraceError
-from engine.store import Workspace
+from dashboard.warming import before_first_screen
 
 # A 50-megapixel photo takes up to 30 MB.
 _VISITOR_FILE_MB = 40
@@ -19,7 +17,7 @@ _VISITOR_FILE_MB = 40
 @asynccontextmanager
 async def lifetime(app: st.App) -> AsyncIterator[None]:
     if not is_public():
-        threading.Thread(target=_get_ready, daemon=True).start()
+        before_first_screen()
         yield
         return
     st.config.set_option("server.maxUploadSize", _VISITOR_FILE_MB)
@@ -30,19 +28,6 @@ async def lifetime(app: st.App) -> AsyncIterator[None]:
     finally:
         sweeping.cancel()
         everyone.close()
-
-
-def _get_ready() -> None:
-    """Prepare the demo while the browser is still loading the page."""
-    from dashboard.parts.gallery import offered_galleries
-    from engine.writers.demo import fill_demo, is_demo, load_demo
-    from engine.writers.gallery import Gallery
-
-    with suppress(InktraceError):  # The page will meet it again, and show it.
-        _, name = offered_galleries(Workspace(), own=False)
-        if is_demo(name):
-            load_demo(name)
-            fill_demo(Gallery(name))
 
 
 async def _sweep() -> None:

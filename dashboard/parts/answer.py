@@ -11,7 +11,7 @@ from dashboard.parts.pictures import show_strip
 from dashboard.parts.text import markdown_text, percent, shortened
 from engine.ink.clean import on_paper
 from engine.writers.answer import Answer, Identification
-from engine.writers.evidence import AGAINST, FOR, closest, paint, support_map
+from engine.writers.evidence import AGAINST, FOR, closest, painted
 from engine.writers.gallery import Gallery, KnownWords
 
 VERDICTS = {"match": "Match", "inconclusive": "Inconclusive", "none": "None of these"}
@@ -71,8 +71,8 @@ def show_evidence(gallery: Gallery, result: Identification) -> None:
         sides = st.grid(2, min_column_width=320, gap="medium")
         with sides.container(gap="xsmall"):
             st.caption("This writing, fragment by fragment")
-            painted = [paint(ink, support_map(gallery.model, gallery.roster, ink, writer)) for ink in shown]
-            show_strip(painted, "Support for the writer, drawn over the word", 56 if len(shown) > 1 else 112)
+            pictures = painted(gallery.model, gallery.roster, shown, writer)
+            show_strip(pictures, "Support for the writer, drawn over the word", 56 if len(shown) > 1 else 112)
             st.html(
                 f'<div class="key"><i style="background:rgb{FOR}"></i>Like this writer'
                 f'<i style="background:rgb{AGAINST}"></i>Unlike this writer</div>'

@@ -68,8 +68,14 @@ def offered_galleries(place: Workspace, own: bool) -> tuple[list[str], str]:
     return list(dict.fromkeys([*kept, *demos(), *stored])), first
 
 
+@st.cache_resource(scope="session", max_entries=2, show_spinner=False)
+def _offered(own: bool, state: object) -> tuple[list[str], str]:
+    """A connection for this would be a fifth of every click."""
+    return offered_galleries(workspace(), own)
+
+
 def _choose_name(own: bool) -> str:
-    names, first = offered_galleries(workspace(), own)
+    names, first = _offered(own, (workspace().folder, workspace().stamp(), demos()))
     chosen = st.session_state.get("chosen-gallery")
     st.session_state["gallery"] = chosen if chosen in names else first
     return st.selectbox(

@@ -1,31 +1,20 @@
 """Compare: known against questioned writing, weighed as a likelihood ratio."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from dashboard.figures.comparison import scale_figure, scores_figure
+from dashboard.parts.examples import PAIRS, example
 from dashboard.parts.page import chart, empty_state, heading, messages
 from dashboard.parts.pictures import show_strip
 from dashboard.parts.report import comparison_download
 from dashboard.parts.side import Side, show_side
 from dashboard.parts.text import markdown_text
 from dashboard.parts.writing import upload_documents
-from engine.data.synthetic import draw_page
 from engine.ink.clean import on_paper
-from engine.ink.read import Document, load
 from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
 from engine.writers.exhibits import inks_of, word_pairs
 from engine.writers.model import default_model
 from engine.writers.rates import comparison_rates
-
-EXAMPLES = {"One hand": (3, 3), "Two hands": (3, 5)}
-
-
-@st.cache_resource(show_spinner=False)
-def example(hand: int, known: bool) -> Document:
-    page = draw_page(hand, seed=int(known), lines=3 if known else 2, words_per_line=4)
-    return replace(load(page), name=f"synthetic-{'known' if known else 'questioned'}.png")
 
 
 def offer_examples() -> tuple[int, int] | None:
@@ -33,8 +22,8 @@ def offer_examples() -> tuple[int, int] | None:
     with st.container():
         if st.session_state.get("compare-Known") or st.session_state.get("compare-Questioned"):
             return None
-        chosen = st.pills("Nothing at hand? Try synthetic hands", list(EXAMPLES), key="compare-example")
-    return EXAMPLES[chosen] if chosen else None
+        chosen = st.pills("Nothing at hand? Try synthetic hands", list(PAIRS), key="compare-example")
+    return PAIRS[chosen] if chosen else None
 
 
 def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:

@@ -1,0 +1,74 @@
+"""Work that the owner's server does ahead of the pages, while they are still looking at the screen."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from engine.errors import InktraceError
+from engine.store import Workspace
+
+
+def before_first_screen() -> None:
+    """The demo, if that is the gallery to be shown."""
+    _in_background(_first_gallery)
+
+
+@cache
+def after_first_screen() -> None:
+    """Once: what the first answer and the other pages would otherwise wait for."""
+    _in_background(_answering, _demo, _comparing, _atlas)
+
+
+def _in_background(*steps: Callable[[], None]) -> None:
+    def run() -> None:
+        for step in steps:
+            with suppress(InktraceError):  # The page will meet it again, and show it.
+                step()
+
+    threading.Thread(target=run, daemon=True).start()
+
+
+def _first_gallery() -> None:
+    from dashboard.parts.gallery import demos, offered_galleries
+    from engine.writers.demo import load_demo
+
+    if (name := offered_galleries(Workspace(), own=False)[1]) == demos()[0]:
+        load_demo(name)
+        _demo()
+
+
+def _demo() -> None:
+    from engine.writers.demo import demo_names, fill_demo
+    from engine.writers.gallery import Gallery
+
+    fill_demo(Gallery(demo_names()[0]))
+
+
+def _answering() -> None:
+    from dashboard.figures.ranking import ranking_figure
+    from engine.data.synthetic import draw_word
+    from engine.ink.clean import lift_ink
+    from engine.writers.answer import Answer, Candidate
+    from engine.writers.model import default_model
+
+    model, word = default_model(), lift_ink(draw_word(0, "ready", 0))
+    for inks in ([word], [word, word]):  # Alone, and one to a core, are separate sessions of the runtime.
+        model.glance(inks)
+        model.embed(inks)
+    ranking_figure(Answer("match", (Candidate("", 1),), 0, ""))
+
+
+def _comparing() -> None:
+    from dashboard.parts.examples import PAIRS, example
+
+    for known, questioned in PAIRS.values():
+        example(known, True)
+        example(questioned, False)
+
+
+def _atlas() -> None:
+    from engine.numerals.records import explore_in
+    from engine.numerals.settings import Settings
+
+    explore_in(Workspace(), Settings())
