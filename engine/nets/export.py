@@ -1,5 +1,6 @@
 """Write a trained encoder as the two files that `runtime` runs: its weights, and a graph without them."""
 
+import logging
 import warnings
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from engine.nets.weights import save_weights
 def export_encoder(encoder: Encoder, folder: Path, metadata: dict[str, str]) -> None:
     encoder = encoder.cpu().eval()
     save_weights(folder / WEIGHTS, encoder, metadata | {"kind": KIND})
+    logging.getLogger("torch.onnx").setLevel(
+        logging.ERROR
+    )  # It lists the operators of packages that we lack.
     rows, columns = torch.export.Dim("rows"), torch.export.Dim("columns")
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         program = torch.onnx.export(

@@ -69,7 +69,9 @@ class Corpus:
     def _prepared(self, prepare: Callable[[Grey], Prepared], part: Part) -> list[Prepared]:
         memory = joblib.Memory(home() / "studies" / "cache", verbose=0)
         images = [sample.image for sample in self.samples(part)]
-        words: list[Prepared] = memory.cache(prepare_all)(prepare, images, part == "photo")
+        words: list[Prepared] = memory.cache(prepare_all, ignore=["images"])(
+            prepare, images, self.digest, part
+        )
         memory.reduce_size(bytes_limit=CACHE_BYTES)
         return words
 
@@ -91,10 +93,13 @@ def prepare_one(prepare: Callable[[Grey], Prepared], image: bytes, photo_seed: i
     return prepare(grey if photo_seed is None else photo_test(grey, photo_seed))
 
 
-def prepare_all(prepare: Callable[[Grey], Prepared], images: list[bytes], photo: bool) -> list[Prepared]:
+def prepare_all(
+    prepare: Callable[[Grey], Prepared], images: list[bytes], digest: str, part: Part
+) -> list[Prepared]:
+    """`digest` and `part` stand for the images in the cache's key."""
     jobs = min(joblib.cpu_count(), 1 + len(images) // WORDS_PER_JOB)
     words: list[Prepared] = joblib.Parallel(jobs, batch_size=WORDS_PER_JOB // 4)(
-        joblib.delayed(prepare_one)(prepare, image, row if photo else None)
+        joblib.delayed(prepare_one)(prepare, image, row if part == "photo" else None)
         for row, image in enumerate(images)
     )
     return words
