@@ -1,12 +1,16 @@
 """What a gallery's size costs a query, and costs the next enrolment."""
 
 import uuid
+from itertools import chain
 
 import numpy as np
 
-from engine.ink.read import load
+from engine.ink.read import decode, load
+from engine.ink.writing import find_writing
+from engine.parallel import one_blas_thread
 from engine.store import Workspace, documents, galleries
 from engine.store.galleries import Embedded, Sample
+from engine.writers.answer import CLOSE_CALL, judge
 from engine.writers.enrolment import now
 from engine.writers.gallery import Gallery
 from engine.writers.packing import pack_inks
@@ -28,6 +32,14 @@ def small_and_large(inputs):
     asking = compared(_asking, inputs.rounds(10, 50))
     measure = f"A query among {LARGE:,} writers of {WORDS_EACH} words, against {SMALL}: the first 500 queries"
     yield Figure(measure, *asking, most=1.5)
+    later = inputs.rounds(20, 50)[10:]
+    ratio, unit, detail = compared(_glancing, later)
+    shares = [_close_calls(gallery, [*chain(*later)][:200]) for gallery in sized.values()]
+    detail += (
+        f". The writers are copies of {len(inputs.gallery.roster)} hands, so {shares[1]:.0%} of queries "
+        f"among {LARGE:,} are close calls and are read again, against {shares[0]:.0%}"
+    )
+    yield Figure("The same without the closer look at close calls", ratio, unit, detail)
     newcomers = inputs.rounds(12, WORDS_EACH)
     enrolling = compared(_enrolling, newcomers[:6], WORDS_EACH)
     yield Figure(f"Enrolling one more writer into {LARGE:,}, against into {SMALL}", *enrolling, most=3)
@@ -39,6 +51,24 @@ def small_and_large(inputs):
 
 def _asking(gallery):
     return one_by_one(lambda word: gallery.identify(word.image))
+
+
+def _glanced(gallery, word):
+    return gallery.model.glance([one.ink for one in find_writing(decode(word.image)).words])
+
+
+def _glancing(gallery):
+    @one_blas_thread()
+    def work(word):
+        judge(gallery.model, gallery.roster, _glanced(gallery, word))
+
+    return one_by_one(work)
+
+
+@one_blas_thread()
+def _close_calls(gallery, words):
+    scores = np.array([gallery.roster.shortlist(_glanced(gallery, word)).scores[:2] for word in words])
+    return np.mean(scores[:, 0] - scores[:, 1] < CLOSE_CALL)
 
 
 def _enrolling(gallery):
