@@ -2,7 +2,6 @@
 
 from html import escape
 
-import numpy as np
 import streamlit as st
 
 from dashboard.figures.ranking import NOBODY, ranking_figure
@@ -12,6 +11,7 @@ from dashboard.parts.text import markdown_text, percent, shortened
 from engine.ink.clean import on_paper
 from engine.writers.answer import Answer, Identification
 from engine.writers.evidence import AGAINST, FOR, closest, painted
+from engine.writers.features import spaced
 from engine.writers.gallery import Gallery, KnownWords
 
 VERDICTS = {"match": "Match", "inconclusive": "Inconclusive", "none": "None of these"}
@@ -67,7 +67,7 @@ def show_evidence(gallery: Gallery, result: Identification) -> None:
         known = _known_words(gallery.name, gallery.revision, writer, gallery)
         inks = [word.ink for writing in result.writings for word in writing.words]
         # Words from all over the page, not the best ones, so that what speaks against shows too.
-        shown = [inks[at] for at in np.linspace(0, len(inks) - 1, min(len(inks), _SHOWN_WORDS), dtype=int)]
+        shown = spaced(inks, _SHOWN_WORDS)
         sides = st.grid(2, min_column_width=320, gap="medium")
         with sides.container(gap="xsmall"):
             st.caption("This writing, fragment by fragment")

@@ -12,14 +12,13 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Array, Ink
 from engine.errors import InktraceError
-from engine.ink.degrade import other_pen
 from engine.nets.quantise import quantise_encoder
 from engine.parallel import one_blas_thread
 from engine.progress import Progress, silent
-from engine.studies.specimens import Lot, Specimen, draw, read_specimens, spaced
+from engine.studies.specimens import Lot, Specimen, draw, read_specimens
 from engine.training.corpus import cut_words, samples_for
 from engine.writers.calibration import Calibration
-from engine.writers.features import Reader, photographed
+from engine.writers.features import Reader, in_other_pen, photographed, spaced
 from engine.writers.likeness import choice_terms, cohort_level, pair_score, pair_terms, presence_terms
 from engine.writers.ranking import Roster
 from engine.writers.space import Space, amounts, directions, fit_space, hand, oddness
@@ -80,9 +79,8 @@ def _varied(reader: Reader, words: Sequence[Ink]) -> Lot:
 
     The copies are read in 8 bits, so it learns to ignore that rounding too.
     """
-    pens = [other_pen(word, int(word.sum())) for word in words]
     clean, amounts = reader.features(words)
-    copies, _ = reader.features([*photographed(words), *pens], "quick")
+    copies, _ = reader.features([*photographed(words), *in_other_pen(words)], "quick")
     return Lot(np.stack([clean, *np.split(copies, 2)]), amounts)
 
 

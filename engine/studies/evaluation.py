@@ -9,13 +9,14 @@ from engine.arrays import Array, Grey, Ink
 from engine.data.samples import Sample
 from engine.data.scribbles import KINDS, scribble
 from engine.errors import InktraceError
-from engine.ink.degrade import other_pen, photo_test
+from engine.ink.degrade import photo_test
 from engine.ink.read import decode, load
 from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
 from engine.training.corpus import Role, samples_for
 from engine.writers.answer import Answer, attribute
+from engine.writers.features import in_other_pen
 from engine.writers.model import Model
 from engine.writers.ranking import Roster
 
@@ -128,7 +129,7 @@ def _in_photo(grey: Grey, row: int) -> list[Ink]:
 
 
 def _in_other_pen(grey: Grey, row: int) -> list[Ink]:
-    return [other_pen(ink, int(ink.sum())) for ink in _inks(grey, row)]
+    return in_other_pen(_inks(grey, row))
 
 
 def answers_to(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:

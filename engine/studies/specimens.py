@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Array, Ink
 from engine.parallel import in_parallel
 from engine.training.corpus import Role, cut_words, samples_for
+from engine.writers.features import spaced
 
 # Words of one side of one writer. Evidence has stopped growing well before this.
 MOST_WORDS = 80
@@ -59,8 +60,3 @@ def draw(vectors: Array, count: int, random: np.random.Generator) -> Array:
     """A run of neighbouring words, as a line is: all of them if there are no more."""
     start = random.integers(max(1, len(vectors) - count + 1))
     return vectors[start : start + count]
-
-
-def spaced(words: Sequence[Ink], most: int) -> list[Ink]:
-    """At most so many words, from all through them."""
-    return [words[place] for place in np.linspace(0, len(words) - 1, min(most, len(words))).astype(int)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, Ink
 from engine.ink.canvas import CELL, at_size, place
-from engine.ink.degrade import rephotographed
+from engine.ink.degrade import other_pen, rephotographed
 from engine.nets.runtime import CHANNELS, Runtime
 from engine.parallel import in_parallel, is_worker
 
@@ -80,6 +80,16 @@ class Reader:
 def photographed(inks: Sequence[Ink]) -> list[Ink]:
     """A spoilt copy of each word. It is seeded by the word itself, so enrolment is repeatable."""
     return list(in_parallel(lambda ink: rephotographed(ink, int(ink.sum())), inks))
+
+
+def in_other_pen(inks: Sequence[Ink]) -> list[Ink]:
+    """Each word redrawn with another pen, seeded likewise."""
+    return [other_pen(ink, int(ink.sum())) for ink in inks]
+
+
+def spaced(inks: Sequence[Ink], most: int) -> list[Ink]:
+    """At most so many words, from all through them."""
+    return [inks[place] for place in np.linspace(0, len(inks) - 1, min(most, len(inks))).astype(int)]
 
 
 def level(pooled: Array) -> Array:
