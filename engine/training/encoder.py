@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from engine.arrays import Ink
 from engine.errors import InktraceError
-from engine.ink.canvas import at_size
+from engine.ink.canvas import CELL, at_size
 from engine.ink.degrade import other_pen, rephotographed
 from engine.nets.encoder import NECK, Encoder, ink_shares
 from engine.nets.export import export_encoder
@@ -27,6 +27,8 @@ EMBEDDING = 256
 # A writer with more words than this is drawn only by the root of their number.
 PLENTY = 60
 SPOILT_COPIES = 3
+# A glimpse is this share of a window's height and width, and with glimpses so many fragments are scored.
+GLIMPSE, SCORED = 2 / 3, 6
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class Recipe:
 
     `spoilt` is the share of words shown through a poor camera or in another pen. `fixed_scale` trusts
     every image to have one resolution. `twins` adds mirrored hands as further writers, which repays only
-    a long run. `backbone` names ImageNet weights on the Hugging Face hub.
+    a long run. `glimpses` is the share of the epochs, from the first, that see only a small part of
+    each window: they teach more for the time. `backbone` names ImageNet weights on the Hugging Face hub.
     """
 
     schedule: Schedule
@@ -44,10 +47,11 @@ class Recipe:
     spoilt: float = 0.5
     fixed_scale: bool = False
     twins: bool = True
+    glimpses: float = 0.9
     backbone: str | None = "timm/resnet18.a1_in1k"
 
 
-DEFAULT = Recipe(Schedule(epochs=12, steps=1000, batch=128, rate=2e-3, decay=0.05))
+DEFAULT = Recipe(Schedule(epochs=20, steps=1000, batch=96, rate=2e-3, decay=0.05))
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ def train_encoder(
 ) -> list[Epoch]:
     """Train or resume in `folder`, and leave the encoder there, ready for `Runtime`."""
     task = WriterTask(recipe, training, validation)
+    train(task, recipe.schedule, folder, progress, until=int(recipe.glimpses * recipe.schedule.epochs))
+    task.glimpsing = False
     history = train(task, recipe.schedule, folder, progress)
     metadata = {"size": str(recipe.size), "scale": "fixed" if recipe.fixed_scale else "own"}
     export_encoder(task.network.encoder, folder, metadata)
@@ -98,6 +104,16 @@ def writer_loss(word: Tensor, fragments: Tensor, shares: Tensor, labels: Tensor)
     return loss - (shares * right.lerp(logs.mean(-1), SMOOTHING)).sum(1).mean()
 
 
+def draw_fragments(cells: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
+    """`SCORED` of each word's fragments, evenly through its ink, whose loss is on average that of all.
+
+    With thousands of writers, scoring every fragment would take as long as the encoder does.
+    """
+    marks = torch.arange(SCORED, device=shares.device) + torch.rand_like(shares[:, :1])
+    picks = torch.searchsorted(shares.cumsum(1), marks / SCORED).clamp_max(shares.shape[1] - 1)
+    return cells.take_along_dim(picks[..., None], 1), shares.sum(1, keepdim=True).expand(-1, SCORED) / SCORED
+
+
 class WriterTask:
     def __init__(self, recipe: Recipe, training: Labelled, validation: Labelled | None) -> None:
         device = pick_device()
@@ -109,6 +125,7 @@ class WriterTask:
         if recipe.backbone:
             self.network.encoder.start_from_imagenet(_download(recipe.backbone))
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.glimpsing = recipe.glimpses > 0
         self._recipe = recipe
         self._labels = torch.from_numpy(labels).to(device)
         chances = np.minimum(1, np.sqrt(PLENTY / counts[labels]))
@@ -123,12 +140,17 @@ class WriterTask:
         if self._recipe.spoilt:
             view = (spoil < self._recipe.spoilt) * (1 + (SPOILT_COPIES * copy).long())
             picks = (1 + SPOILT_COPIES) * picks + view
-        windows = self._pack.windows(picks, *self._recipe.window, jitter=True)
+        share = GLIMPSE if self.glimpsing else 1
+        height, width = (CELL * round(share * side / CELL) for side in self._recipe.window)
+        windows = self._pack.windows(picks, height, width, jitter=True)
         if self._recipe.twins:
             windows, twin = make_twins(windows)
             labels = TWINS * labels + twin
-        cells, shares = self.network(blank_cells(vary_tone(windows) if self._recipe.spoilt else windows))
+        windows = vary_tone(windows) if self._recipe.spoilt else windows
+        cells, shares = self.network(windows if self.glimpsing else blank_cells(windows))
         cosines = self.network.cosines((cells * shares[..., None]).sum(1))
+        if self._recipe.glimpses:
+            cells, shares = draw_fragments(cells, shares)
         return writer_loss(cosines, self.network.cosines(cells), shares, labels)
 
     def validate(self) -> dict[str, float]:

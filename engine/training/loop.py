@@ -65,8 +65,10 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=native, cache_enabled=False)
 
 
-def train(task: Task, schedule: Schedule, folder: Path, progress: Progress = silent) -> list[Epoch]:
-    """Train to the end of the schedule, going on from the checkpoint in `folder` if there is one.
+def train(
+    task: Task, schedule: Schedule, folder: Path, progress: Progress = silent, until: int | None = None
+) -> list[Epoch]:
+    """Train `until` so many epochs are done, or all, going on from any checkpoint in `folder`.
 
     Each epoch is seeded by its number, so a run that was killed ends where an unbroken one would.
     """
@@ -88,7 +90,7 @@ def train(task: Task, schedule: Schedule, folder: Path, progress: Progress = sil
         total_loss.add_(loss.detach())
 
     take_step = _Replayed(step) if device.type == "cuda" else step
-    for epoch in range(len(history), schedule.epochs):
+    for epoch in range(len(history), schedule.epochs if until is None else until):
         started = time.perf_counter()
         torch.manual_seed(schedule.seed * 1_000_003 + epoch)
         network.train()
