@@ -57,6 +57,19 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
             list(results)
 
 
+def bunches(jobs: Iterable[Job], weight: Callable[[Job], float]) -> Iterator[list[Job]]:
+    """Runs of neighbouring jobs. A run ends as soon as its weights add up to 1."""
+    bunch: list[Job] = []
+    total = 0.0
+    for job in jobs:
+        bunch.append(job)
+        if (total := total + weight(job)) >= 1:
+            yield bunch
+            bunch, total = [], 0
+    if bunch:
+        yield bunch
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """OpenBLAS's own threads spin after each matrix product, on the cores that the encoder needs next."""

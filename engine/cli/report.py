@@ -27,7 +27,7 @@ def report(
         known.refresh(progress)
         exhibits = examine(path, progress)
     inks = inks_of(exhibits)
-    answer, _ = attribute(known.model, known.roster, inks, known.model.glance(inks))
+    [(answer, _)] = attribute(known.model, known.roster, [inks])
     with replacing(pdf) as file:
         file.write(identification_report(known, exhibits, answer))
     record = {"file": path, "verdict": answer.verdict, "report": str(pdf)}

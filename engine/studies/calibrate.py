@@ -19,7 +19,14 @@ from engine.studies.specimens import Lot, Specimen, draw, read_specimens
 from engine.training.corpus import cut_words, samples_for
 from engine.writers.calibration import Calibration
 from engine.writers.features import Reader, in_other_pen, photographed, spaced
-from engine.writers.likeness import choice_terms, cohort_level, pair_score, pair_terms, presence_terms
+from engine.writers.likeness import (
+    choice_terms,
+    cohort_level,
+    pair_score,
+    pair_terms,
+    presence_terms,
+    rivals_of,
+)
 from engine.writers.ranking import Roster
 from engine.writers.space import Space, amounts, directions, fit_space, hand, oddness
 
@@ -175,8 +182,8 @@ def _pick(groups: Sequence[list[Subject]], random: np.random.Generator) -> list[
 
 def _cases(
     groups: Sequence[list[Subject]], random: np.random.Generator
-) -> Iterator[tuple[Roster, Array, str | None]]:
-    """A gallery, some questioned words, and their writer, or None for a stranger."""
+) -> Iterator[tuple[Roster, list[Array], list[str | None]]]:
+    """A gallery, lots of questioned words, and the writer of each, or None for a stranger."""
     for _ in range(_draws(groups, GALLERIES)):
         subjects, side = _pick(groups, random), int(random.integers(2))
         size = min(int(random.choice(GALLERY_SIZES)), len(subjects) - max(1, len(subjects) // 6))
@@ -184,24 +191,27 @@ def _cases(
         for number, subject in enumerate(subjects[:size]):
             count = usual if random.random() < 0.8 else random.choice(WORDS)
             roster.put(str(number), [draw(subject.known[side], int(count), random)])
+        lots, writers = [], []
         for query in range(QUERIES):
             number = int(random.integers(size) if query % 2 else random.integers(size, len(subjects)))
-            asked = subjects[number].asked(1 - side, int(random.choice((1, 1, 1, *WORDS))), random)
-            yield roster, asked, str(number) if number < size else None
+            lots.append(subjects[number].asked(1 - side, int(random.choice((1, 1, 1, *WORDS))), random))
+            writers.append(str(number) if number < size else None)
+        yield roster, lots, writers
 
 
 def _fit_identification(
     groups: Sequence[list[Subject]], cohort: Array, random: np.random.Generator
 ) -> tuple[Array, Array]:
     choices, truths, presences, enrolled = [], [], [], []
-    for roster, vectors, writer in _cases(groups, random):
-        asked, shortlist = hand(vectors), roster.shortlist(vectors)
-        presences.append(presence_terms(asked, shortlist, shortlist.hands[1:], cohort))
-        enrolled.append(writer is not None)
-        if writer is not None and writer in shortlist.writers:
-            choices.append(choice_terms(asked, shortlist))
-            truths.append(shortlist.writers.index(writer))
-    return fit_choice(choices, truths), _logistic(np.stack(presences), np.array(enrolled))
+    for roster, lots, writers in _cases(groups, random):
+        lists = roster.shortlists(lots)
+        presences.append(presence_terms(lists, rivals_of(lists), cohort))
+        enrolled += [writer is not None for writer in writers]
+        for writer, listed, terms in zip(writers, lists.writers, choice_terms(lists), strict=True):
+            if writer is not None and writer in listed:
+                choices.append(terms)
+                truths.append(listed.index(writer))
+    return fit_choice(choices, truths), _logistic(np.concatenate(presences), np.array(enrolled))
 
 
 def fit_choice(cases: Sequence[Array], truths: Sequence[int]) -> Array:

@@ -12,6 +12,7 @@ from engine.nets.runtime import GRAPH
 from engine.progress import Progress, silent
 from engine.training.encoder import DEFAULT, Labelled, train_encoder
 from engine.training.loop import Schedule
+from engine.writers.answer import CLOSE_CALL, TOGETHER
 from engine.writers.features import Reader, photographed
 from engine.writers.ranking import Roster
 from engine.writers.space import fit_space
@@ -56,7 +57,13 @@ def closed_set_scores(
         roster.put(name, [known[labels == label]])
     # A writer who is not on a word's shortlist comes after all who are.
     scores = np.tile(np.linspace(-2, -3, len(names)), (len(asked), 1))
-    for row, vector in zip(scores, space.vectors(*reader.features(asked)), strict=True):
-        shortlist = roster.shortlist(vector[None])
-        row[names.searchsorted(shortlist.writers)] = shortlist.scores
+    for start in range(0, len(asked), TOGETHER):
+        inks = asked[start : start + TOGETHER]
+        vectors = space.vectors(*reader.features(inks))
+        if close := np.flatnonzero(roster.shortlists([*vectors[:, None]]).leads < CLOSE_CALL).tolist():
+            vectors[close] = space.vectors(*reader.features([inks[place] for place in close], "close"))
+        lists = roster.shortlists([*vectors[:, None]])
+        np.put_along_axis(
+            scores[start : start + TOGETHER], names.searchsorted(lists.writers), lists.scores, 1
+        )
     return scores

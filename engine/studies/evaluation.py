@@ -133,7 +133,11 @@ def _in_other_pen(grey: Grey, row: int) -> list[Ink]:
 
 
 def answers_to(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:
-    return list(in_parallel(lambda words: attribute(model, roster, *words)[0] if words else None, asked))
+    read = [words for words in asked if words]
+    results = iter(
+        attribute(model, roster, [words.inks for words in read], [words.vectors for words in read])
+    )
+    return [next(results)[0] if words else None for words in asked]
 
 
 def _within(places: int, answers: Sequence[Answer | None], truths: Sequence[str]) -> Array:

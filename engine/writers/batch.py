@@ -4,15 +4,18 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.files import File
+from engine.ink.writing import Writing
+from engine.parallel import bunches
 from engine.progress import Progress, silent
 from engine.store import identifications
 from engine.store.identifications import Past
 from engine.writers import history
-from engine.writers.answer import identify
+from engine.writers.answer import Answer, Identification, attribute
 from engine.writers.gallery import Gallery
-from engine.writers.pages import Leaf, Unread, each_page, find_page
+from engine.writers.pages import Leaf, Unread, each_bunch, find_page
 
 COLUMNS = (
     "file",
@@ -28,6 +31,8 @@ COLUMNS = (
 
 # A connection costs as much as several words, so answers are stored together. A kill loses one such spell.
 _SPELL_SECONDS = 2.0
+# So many small pictures are scored together, unless they reach so many pixels first.
+_TOGETHER, _PIXELS = 32, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,12 @@ class _Pending:
     known: str | None = None
 
 
+@dataclass(frozen=True)
+class _Found:
+    leaf: Leaf
+    writing: Writing
+
+
 def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress = silent) -> Iterator[Row]:
     """A row for each page, in order. A row is in the history by the time that it is yielded.
 
@@ -77,26 +88,53 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
     with gallery.workspace.connect() as db:
         known = identifications.reusable(db, gallery.name, revision, gallery.model.hash)
 
-    def work(leaf: Leaf) -> _Pending:
-        name, number = leaf.file.name, leaf.number
-        if id := known.get((leaf.document.digest, number)):
-            return _Pending(Row(name, number), known=id)
+    def read(leaf: Leaf) -> _Pending | _Found:
+        if id := known.get((leaf.document.digest, leaf.number)):
+            return _Pending(Row(leaf.file.name, leaf.number), known=id)
         try:
-            result = identify(gallery.model, roster, [find_page(leaf.document, number).writing])
-        except InktraceError as error:
-            return _Pending(Row(name, number, error=str(error)))
-        except Exception as error:  # Even a fault of ours must not cost the thousand files after this one.
-            return _Pending(Row(name, number, error=f"{name}: Inktrace failed on page {number} ({error!r})"))
+            return _Found(leaf, find_page(leaf.document, leaf.number).writing)
+        except Exception as error:
+            return _failed(leaf, error)
+
+    def answer(found: Sequence[_Found]) -> list[_Pending]:
+        try:
+            lots = [[word.ink for word in one.writing.words] for one in found]
+            return list(map(pending, found, attribute(gallery.model, roster, lots)))
+        except Exception as error:
+            if len(found) == 1:
+                return [_failed(found[0].leaf, error)]
+            return [result for one in found for result in answer([one])]
+
+    def pending(found: _Found, result: tuple[Answer, Array]) -> _Pending:
+        leaf, answered = (
+            found.leaf,
+            Identification(**vars(result[0]), writings=(found.writing,), vectors=result[1]),
+        )
         path = str(leaf.file.path.absolute()) if leaf.file.path else None
-        entry = history.entry(gallery, revision, result, leaf.document, number, path, whole=True)
-        return _Pending(Row(name, number, entry[0]), entry)
+        entry = history.entry(gallery, revision, answered, leaf.document, leaf.number, path, whole=True)
+        return _Pending(Row(leaf.file.name, leaf.number, entry[0]), entry)
+
+    def work(leaves: list[Leaf]) -> Iterator[_Pending]:
+        # A small file can still be a huge picture.
+        for some in bunches(
+            map(read, leaves), lambda one: isinstance(one, _Found) and one.writing.image.size / _PIXELS
+        ):
+            answers = iter(answer([one for one in some if isinstance(one, _Found)]))
+            yield from (next(answers) if isinstance(one, _Found) else one for one in some)
 
     results = (
         _Pending(Row(result.file.name, None, error=result.error)) if isinstance(result, Unread) else result
-        for result in each_page(work, files, progress)
+        for result in each_bunch(work, files, progress, _TOGETHER)
     )
     for spell in _spells(results):
         yield from _settle(gallery, spell)
+
+
+def _failed(leaf: Leaf, error: Exception) -> _Pending:
+    """Even a fault of ours must not cost the thousand files after this one."""
+    name, number = leaf.file.name, leaf.number
+    ours = f"{name}: Inktrace failed on page {number} ({error!r})"
+    return _Pending(Row(name, number, error=str(error) if isinstance(error, InktraceError) else ours))
 
 
 def _spells(results: Iterable[_Pending]) -> Iterator[list[_Pending]]:

@@ -6,8 +6,8 @@ distances, with a cohort of other hands, or the gallery's own rivals, as the yar
 
 import numpy as np
 
-from engine.arrays import Array
-from engine.writers.ranking import Shortlist
+from engine.arrays import Array, times
+from engine.writers.ranking import Shortlists
 from engine.writers.space import amounts, directions
 
 # The yardstick is the mean of this many nearest cohort hands, or the median of as many rivals.
@@ -23,7 +23,7 @@ def nearness(cosines: Array) -> Array:
 
 def cohort_level(hands: Array, cohort: Array) -> Array:
     """(hands,): each hand's cosine to its nearest neighbours in the cohort (directions)."""
-    return np.asarray(np.sort(directions(hands) @ cohort.T)[..., -NEIGHBOURS:].mean(axis=-1))
+    return np.asarray(np.sort(times(directions(hands), cohort.T))[:, -NEIGHBOURS:].mean(axis=1))
 
 
 def uniformity(vectors: Array) -> float:
@@ -43,9 +43,9 @@ def scarcity(amount: Array) -> Array:
 
 def by_amounts(terms: list[Array], first: Array, second: Array) -> Array:
     """(..., 4 * terms): each term, and its products with the scarcity of one side, the other and both."""
-    one, other = scarcity(first), scarcity(second)
-    products = [term * factor for term in terms for factor in (1, one, other, one * other)]
-    return np.stack(np.broadcast_arrays(*products), axis=-1)
+    one, other = scarcity(first)[..., None], scarcity(second)[..., None]
+    factors = np.where([0, 1, 0, 1], one, 1) * np.where([0, 0, 1, 1], other, 1)
+    return np.concatenate([term[..., None] * factors for term in terms], axis=-1)
 
 
 def pair_score(cosines: Array, first_level: Array, second_level: Array) -> Array:
@@ -58,22 +58,34 @@ def pair_terms(scores: Array, known_amounts: Array, asked_amounts: Array) -> Arr
     return by_amounts([np.ones_like(scores), scores], known_amounts, asked_amounts)
 
 
-def choice_terms(asked: Array, shortlist: Shortlist) -> Array:
-    """(shortlist, terms), for the log odds among the enrolled writers."""
-    lead = nearness(shortlist.scores) - nearness(shortlist.scores[len(shortlist.scores) // 2])
-    terms = by_amounts([np.ones_like(lead), lead], amounts(shortlist.hands), amounts(asked))
-    return np.column_stack([terms, lead * shortlist.taught])
+def choice_terms(lists: Shortlists) -> Array:
+    """(lots, writers, terms), for the log odds among the enrolled writers."""
+    close = nearness(lists.scores)
+    lead = close - close[:, close.shape[1] // 2, None]
+    terms = by_amounts([np.ones_like(lead), lead], amounts(lists.hands), amounts(lists.asked)[:, None])
+    return np.concatenate([terms, lead[..., None] * lists.taught], axis=-1)
 
 
-def presence_terms(asked: Array, shortlist: Shortlist, rivals: Array, cohort: Array) -> Array:
-    """(terms,), for the log odds that the writer is enrolled at all. `rivals` are hands after the first."""
-    pair = np.stack([asked, shortlist.hands[0]])
-    # BLAS takes three times as long over two rows at once as over each in turn.
-    level = np.array([cohort_level(one, cohort) for one in pair])
-    if len(rivals):
-        level = np.maximum(level, np.median(directions(pair) @ directions(rivals[:NEIGHBOURS]).T, axis=1))
-    first, second = directions(pair)
-    plain = nearness(first @ second) - nearness(level)
-    close = nearness(shortlist.scores[0]) - nearness(level[0])
-    terms = by_amounts([np.ones_like(close), plain[0], plain[1], close], amounts(pair[1]), amounts(asked))
-    return np.append(terms, [np.log(len(shortlist.writers)), shortlist.taught, close * shortlist.taught])
+def rivals_of(lists: Shortlists) -> Array:
+    """(lots, writers): true for every hand but the first."""
+    return np.tile(np.arange(lists.scores.shape[1]) > 0, (len(lists.scores), 1))
+
+
+def presence_terms(lists: Shortlists, rivals: Array, cohort: Array) -> Array:
+    """(lots, terms), for the log odds that the writer is enrolled at all. Only `rivals` are a yardstick."""
+    pairs = np.stack([lists.asked, lists.hands[:, 0]], axis=1)
+    cosines = directions(pairs) @ directions(lists.hands).mT
+    levels = cohort_level(pairs.reshape(2 * len(pairs), -1), cohort).reshape(-1, 2)
+    levels = nearness(np.maximum(levels, _median(cosines, rivals & (rivals.cumsum(axis=1) <= NEIGHBOURS))))
+    plain = nearness(cosines[:, 0, 0]) - levels.T
+    close = nearness(lists.scores[:, 0]) - levels[:, 0]
+    ones = np.ones_like(close)
+    terms = by_amounts([ones, *plain, close], amounts(pairs[:, 1]), amounts(lists.asked))
+    return np.column_stack([terms, ones * np.log(rivals.shape[1]), ones * lists.taught, close * lists.taught])
+
+
+def _median(cosines: Array, counted: Array) -> Array:
+    """Over the writers of (lots, 2, writers) who are `counted` (lots, writers), or -1 where none is."""
+    falling = np.sort(np.where(counted[:, None], cosines, -1))[..., ::-1]
+    lots, counts = np.arange(len(counted)), counted.sum(axis=1)
+    return np.asarray((falling[lots, :, counts // 2] + falling[lots, :, (counts - 1) // 2]) / 2)

@@ -1,7 +1,8 @@
 """The pages of documents, and the writing found on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from engine.arrays import Array
@@ -9,7 +10,7 @@ from engine.errors import InktraceError
 from engine.ink.files import File
 from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
 from engine.ink.writing import Writing, find_writing
-from engine.parallel import Result, in_parallel, one_blas_thread
+from engine.parallel import Result, bunches, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.writers.model import Model
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:  # Studies read pages on hosts that have no DuckDB.
 
 # Bytes. A smaller file is a word or two, and answering it again is no slower than the disk.
 _WORTH_CACHING = 30_000
+# About a page's worth, so that no core is left with several pages while the others idle.
+_BUNCH_BYTES = 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +95,13 @@ def each_page(
 
     Progress counts pages, so its total grows when a file turns out to have several.
     """
+    return each_bunch(lambda leaves: map(work, leaves), files, progress, most=1)
+
+
+def each_bunch(
+    work: Callable[[list[Leaf]], Iterable[Result]], files: Sequence[File], progress: Progress, most: int
+) -> Iterator[Result | Unread]:
+    """Likewise, but the pages of small files come up to `most` at a time. `work` gives a result for each."""
     total = len(files)
 
     def leaves() -> Iterator[Leaf | Unread]:
@@ -106,7 +116,15 @@ def each_page(
                 total += count - 1
                 yield from (Leaf(file, document, number, count) for number in range(1, count + 1))
 
-    results = in_parallel(lambda leaf: leaf if isinstance(leaf, Unread) else work(leaf), leaves())
-    for done, result in enumerate(results, 1):
+    def weight(leaf: Leaf | Unread) -> float:
+        return max(1 / most, len(leaf.document.data) / _BUNCH_BYTES) if isinstance(leaf, Leaf) else 1
+
+    def around_unread(bunch: list[Leaf | Unread]) -> list[Result | Unread]:
+        results = iter(work([leaf for leaf in bunch if isinstance(leaf, Leaf)]))
+        return [next(results) if isinstance(leaf, Leaf) else leaf for leaf in bunch]
+
+    for done, result in enumerate(
+        chain.from_iterable(in_parallel(around_unread, bunches(leaves(), weight))), 1
+    ):
         yield result
         progress(done, total)

@@ -8,9 +8,9 @@ from hashlib import sha256
 import cv2
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, times
 from engine.errors import InktraceError
-from engine.writers.space import LEADING, coordinates, hand, oddness, unit, weights
+from engine.writers.space import LEADING, amounts, coordinates, hand, oddness, unit, weights
 
 # So many hands are weighed whole, and of those so many word by word, with at most so many words each.
 GLANCED, SHORTLIST, MOST_WORDS = 24, 12, 128
@@ -30,14 +30,23 @@ class Known:
 
 
 @dataclass(frozen=True, eq=False)
-class Shortlist:
-    """The likeliest writers, best first. `scores` lie in -1..1, and `hands` is (writers, dimensions + 1)."""
+class Shortlists:
+    """For each of several lots of writing, the likeliest writers, best first."""
 
-    writers: list[str]
+    asked: Array
+    """(lots, dimensions + 1): each lot's `hand`."""
+    writers: list[list[str]]
     scores: Array
+    """(lots, writers), from -1 to 1"""
     hands: Array
+    """(lots, writers, dimensions + 1)"""
     taught: float
     """From 0 to 1: the gallery's own share in the metric, which draws the scores closer together."""
+
+    @property
+    def leads(self) -> Array:
+        """(lots,): how far the first writer's score is above the next."""
+        return np.asarray(self.scores[:, 0] - self.scores[:, 1:].max(axis=1, initial=-1))
 
 
 class Roster:
@@ -68,13 +77,13 @@ class Roster:
         with self._lock:
             return dict(self._known)
 
-    def shortlist(self, vectors: Array) -> Shortlist:
-        """For the words of one hand."""
+    def shortlists(self, lots: Sequence[Array]) -> Shortlists:
+        """A lot is the vectors of one hand's words. A few dozen together cost far less than each alone."""
         with self._lock:
             if not self._known:
                 raise InktraceError("The gallery is empty: enrol a writer first.")
             self._view = view = self._view or _View(self._known)
-        return view.shortlist(vectors)
+        return view.shortlists(lots)
 
 
 class _View:
@@ -100,33 +109,52 @@ class _View:
         self._lengths = np.zeros(len(known), np.float32)
         """Of each hand under the metric, or 0 until it is first needed."""
 
-    def shortlist(self, vectors: Array) -> Shortlist:
-        share, points = weights(vectors), coordinates(vectors)
-        asked = share @ points
-        glanced = self._glance @ asked[:LEADING]
-        picks = np.argpartition(-glanced, min(GLANCED, len(glanced)) - 1)[:GLANCED]
-        hands = np.array([self._known[pick].hand for pick in picks.tolist()])
+    def shortlists(self, lots: Sequence[Array]) -> Shortlists:
+        vectors, rows = np.concatenate(lots), np.arange(len(lots))[:, None]
+        owners = rows.repeat([len(lot) for lot in lots])
+        points, shares = coordinates(vectors), (owners == rows) * np.concatenate(list(map(weights, lots)))
+        asked, weighted = shares @ points, times(points, self._metric)
+        glanced = times(asked[:, :LEADING], self._glance.T)
+        picks = np.argpartition(-glanced, min(GLANCED, len(self._known)) - 1)[:, :GLANCED]
+
+        # From here on a hand goes by its place among those that any lot has picked.
+        picked, places = np.unique(picks, return_inverse=True)
+        known = [self._known[pick] for pick in picked.tolist()]
+        hands = np.array([one.hand for one in known])
         centres = hands[:, :-1]
+        if (new := self._lengths[picked] == 0).any():
+            self._lengths[picked[new]] = _lengths(times(centres[new], self._metric), centres[new])
+        lengths, together = self._lengths[picked], shares @ weighted
+        whole = together @ centres.T / (lengths * _lengths(together, asked)[:, None])
+        places = places[rows, np.argsort(-whole[rows, places], kind="stable")[:, :SHORTLIST]]
 
-        weighted = points @ self._metric
-        if (new := self._lengths[picks] == 0).any():
-            self._lengths[picks[new]] = _lengths(centres[new] @ self._metric, centres[new])
-        lengths, together = self._lengths[picks], share @ weighted
-        whole = centres @ together / (lengths * _lengths(together, asked))
-
-        best = np.argsort(-whole, kind="stable")[:SHORTLIST]
-        words = [self._known[pick].words for pick in picks[best].tolist()]
-        counts = np.array([len(own) for own in words])
+        wanted = np.zeros((len(known), len(points)), bool)
+        wanted[places[owners].T, np.arange(len(points))] = True
         # A hand's words are all given their expected length, which ranks as well as each one's own.
-        spread = centres.shape[1] - np.vecdot(centres[best], centres[best])
-        typical = np.sqrt(np.maximum(lengths[best] ** 2 + self._kept * spread, 1e-12))
-        towards = (weighted / _lengths(weighted, points)[:, None]).T
-        cosines = np.concatenate([own @ towards for own in words]) / typical.repeat(counts)[:, None]
-        sums = np.add.reduceat(np.exp(SHARPNESS * cosines.clip(-1, 1)), counts.cumsum() - counts)
-        scores = (whole[best] + np.log(sums / counts[:, None]) @ share / SHARPNESS) / 2
-        order = np.argsort(-scores, kind="stable")
-        writers = [self._writers[pick] for pick in picks[best[order]].tolist()]
-        return Shortlist(writers, scores[order], hands[best[order]], self._taught)
+        spread = centres.shape[1] - np.vecdot(centres, centres)
+        typical = np.sqrt(np.maximum(lengths**2 + self._kept * spread, 1e-12))
+        near = _nearest_words(known, typical, weighted / _lengths(weighted, points)[:, None], wanted)
+        scores = (whole + shares @ near.T) / 2
+        places = places[rows, np.argsort(-scores[rows, places], kind="stable")]
+        return Shortlists(
+            np.column_stack([asked, (owners == rows) @ amounts(vectors)]),
+            [[self._writers[pick] for pick in row] for row in picked[places].tolist()],
+            scores[rows, places],
+            hands[places],
+            self._taught,
+        )
+
+
+def _nearest_words(known: Sequence[Known], typical: Array, towards: Array, wanted: Array) -> Array:
+    """(hands, words): a soft maximum of each word's cosines to a hand's own words, where it is `wanted`."""
+    hands, words = wanted.nonzero()
+    products = [towards[wanted[place]] @ known[place].words.T for place in dict.fromkeys(hands.tolist())]
+    counts = np.array([len(one.words) for one in known])[hands]
+    cosines = np.concatenate(products, axis=None) / typical[hands].repeat(counts)
+    sums = np.add.reduceat(np.exp(SHARPNESS * cosines.clip(-1, 1)), counts.cumsum() - counts)
+    near = np.zeros(wanted.shape, np.float32)
+    near[hands, words] = np.log(sums / counts) / SHARPNESS
+    return near
 
 
 def _lengths(weighted: Array, points: Array) -> Array:

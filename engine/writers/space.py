@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, times
 
 # Chosen on development writers, as are the constants of `ranking`.
 RIDGE = 0.03
@@ -25,7 +25,7 @@ class Space:
 
     def vectors(self, features: Array, amounts: Array) -> Array:
         """(words, dimensions + 1): each word's coordinates, and last its amount."""
-        return np.column_stack([(features - self.centre) @ self.projection, amounts])
+        return np.column_stack([times(features - self.centre, self.projection), amounts])
 
 
 def fit_space(features: Array, writers: Sequence[str]) -> Space:

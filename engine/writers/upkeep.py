@@ -1,11 +1,11 @@
 """Keeps a gallery's roster in memory in step with the workspace, and its vectors in step with the model."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from engine.errors import InktraceError
 from engine.ink.read import Document
-from engine.parallel import in_parallel
+from engine.parallel import bunches, in_parallel
 from engine.progress import Progress, silent
 from engine.store import Workspace, documents, galleries
 from engine.store.galleries import Embedded, Sample
@@ -70,7 +70,7 @@ class LiveRoster:
 
     def _embed_again(self, stale: Sequence[Sample], progress: Progress) -> None:
         done = 0
-        for step in _steps(stale):
+        for step in bunches(stale, lambda one: max(one.words / _WORDS_A_STEP, 1 / _FILES_A_STEP)):
             with self._workspace.connect() as db:
                 old = galleries.embedded(db, step)
                 files = documents.get(db, [one.sample.digest for one in old])
@@ -87,14 +87,3 @@ class LiveRoster:
             with self._workspace.erase() if done == len(stale) else self._workspace.connect() as db:
                 galleries.replace_embeddings(db, self._gallery, new)
                 self._workspace.restamp()
-
-
-def _steps(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
-    step: list[Sample] = []
-    for sample in samples:
-        step.append(sample)
-        if len(step) == _FILES_A_STEP or sum(one.words for one in step) >= _WORDS_A_STEP:
-            yield step
-            step = []
-    if step:
-        yield step

@@ -60,15 +60,14 @@ def _glanced(gallery, word):
 def _glancing(gallery):
     @one_blas_thread()
     def work(word):
-        judge(gallery.model, gallery.roster, _glanced(gallery, word))
+        judge(gallery.model, gallery.roster, [_glanced(gallery, word)])
 
     return one_by_one(work)
 
 
 @one_blas_thread()
 def _close_calls(gallery, words):
-    scores = np.array([gallery.roster.shortlist(_glanced(gallery, word)).scores[:2] for word in words])
-    return np.mean(scores[:, 0] - scores[:, 1] < CLOSE_CALL)
+    return np.mean(gallery.roster.shortlists([_glanced(gallery, word) for word in words]).leads < CLOSE_CALL)
 
 
 def _enrolling(gallery):

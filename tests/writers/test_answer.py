@@ -49,9 +49,28 @@ def printed(size, start):
 def test_only_a_close_call_gets_a_closer_look():
     model, inks = default_model(), [lift_ink(draw_word(0, "wonderful", 1))]
     glanced = model.glance(inks)
-    assert attribute(model, roster(4), inks, glanced)[1] is glanced
+    assert attribute(model, roster(4), [inks], [glanced])[0][1] is glanced
     twins = roster_of({"one": known(0), "other": known(0), "third": known(1)})
-    np.testing.assert_array_equal(attribute(model, twins, inks, glanced)[1], model.embed(inks))
+    np.testing.assert_array_equal(attribute(model, twins, [inks], [glanced])[0][1], model.embed(inks))
+
+
+@pytest.mark.parametrize("writers", [1, 2, 6])
+def test_lots_answered_together_are_answered_as_each_is_alone(writers, monkeypatch):
+    monkeypatch.setattr("engine.writers.answer.TOGETHER", 4)
+    dot = cv2.circle(np.full((60, 60), 255, np.uint8), (30, 30), 6, 0, -1)
+    greys = [
+        dot,
+        printed(50, 0),
+        draw_page(2, 5, lines=2),
+        *(draw_word(hand, "seven", 1) for hand in range(8)),
+    ]
+    gallery, lots = roster(writers), [[word.ink for word in find_writing(grey).words] for grey in greys]
+    for grey, (together, _) in zip(greys, attribute(default_model(), gallery, lots), strict=True):
+        alone = ask(gallery, grey)
+        assert (together.verdict, together.reason) == (alone.verdict, alone.reason)
+        assert {one.writer: one.probability for one in together.ranking} == pytest.approx(
+            {one.writer: one.probability for one in alone.ranking}, abs=1e-3
+        )
 
 
 @pytest.mark.parametrize("hand", range(6))

@@ -51,6 +51,21 @@ def test_a_rerun_picks_up_where_it_stopped(gallery, tmp_path, monkeypatch):
     assert history.latest(gallery.workspace)[1] == 6
 
 
+def test_a_fault_on_one_page_costs_none_of_those_scored_with_it(gallery, tmp_path, monkeypatch):
+    def entry(gallery, revision, result, document, *others, kept=history.entry, **named):
+        return (
+            1 / 0
+            if document.digest == files[1].read().digest
+            else kept(gallery, revision, result, document, *others, **named)
+        )
+
+    files = list_files(saved(tmp_path / "scans", [word(0, number) for number in range(4, 8)]))
+    monkeypatch.setattr(history, "entry", entry)
+    rows = list(identify_files(gallery, files))
+    assert [bool(row.answer) for row in rows] == [True, False, True, True]
+    assert "ZeroDivisionError" in rows[1].error
+
+
 def test_a_changed_file_or_gallery_is_answered_again(gallery, tmp_path):
     folder = saved(tmp_path / "scans", [word(0, 8), word(0, 9)])
     run(gallery, folder)

@@ -6,8 +6,9 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.studies.calibrate import fit_choice
 from engine.studies.evaluation import calibration_error, roster_of
+from engine.writers.likeness import NEIGHBOURS, presence_terms, rivals_of
 from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST
-from engine.writers.space import RIDGE, fit_space
+from engine.writers.space import RIDGE, directions, fit_space, hand, unit
 
 SIZE = 12
 
@@ -46,16 +47,39 @@ def slow_scores(pages, asked):
     return scores
 
 
-@given(st.integers(0, 1000), st.integers(1, 5), st.integers(1, 4))
+@given(st.integers(0, 1000), st.integers(1, 5), st.lists(st.integers(1, 4), min_size=1, max_size=3))
 def test_scores_are_those_of_a_plain_loop(seed, writers, words):
     random = np.random.default_rng(seed)
     pages = {str(n): [lot(random, random.normal(size=SIZE), random.integers(1, 60))] for n in range(writers)}
-    asked = lot(random, 0, words)
-    shortlist = roster_of(pages).shortlist(asked)
-    assert dict(zip(shortlist.writers, shortlist.scores, strict=True)) == pytest.approx(
-        slow_scores(pages, asked), abs=1e-4
-    )
-    assert list(shortlist.scores) == sorted(shortlist.scores, reverse=True)
+    lots = [lot(random, 0, count) for count in words]
+    lists = roster_of(pages).shortlists(lots)
+    for asked, together, names, scores in zip(lots, lists.asked, lists.writers, lists.scores, strict=True):
+        assert dict(zip(names, scores, strict=True)) == pytest.approx(slow_scores(pages, asked), abs=1e-4)
+        assert list(scores) == sorted(scores, reverse=True)
+        np.testing.assert_allclose(together, hand(asked), atol=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(1, 60))
+def test_presence_terms_are_those_of_each_lot_in_a_plain_loop(seed, writers):
+    random = np.random.default_rng(seed)
+    roster = roster_of({str(n): [lot(random, random.normal(size=SIZE), 3)] for n in range(writers)})
+    lots, cohort = [lot(random, 0, count) for count in (1, 4, 2, 1, 3)], unit(random.normal(size=(10, SIZE)))
+    lists = roster.shortlists(lots)
+    rivals = rivals_of(lists) & (random.random(lists.scores.shape) < random.random((len(lots), 1)))
+    for vectors, counted, terms in zip(lots, rivals, presence_terms(lists, rivals, cohort), strict=True):
+        alone = roster.shortlists([vectors])
+        asked, first, others = (
+            directions(hand(vectors)),
+            directions(alone.hands[0, 0]),
+            alone.hands[0, counted],
+        )
+        for one, term in ((asked, terms[4]), (first, terms[8])):
+            level = np.mean(sorted(cohort @ one)[-NEIGHBOURS:])
+            if len(others):
+                level = max(level, np.median(directions(others[:NEIGHBOURS]) @ one))
+            assert term == pytest.approx(np.log((1 - level) / (1 - asked @ first)), abs=1e-3)
+        scarce = [(1 + amount) ** -0.5 for amount in (alone.hands[0, 0, -1], vectors[:, -1].sum())]
+        np.testing.assert_allclose(terms[:4], [1, *scarce, np.prod(scarce)], rtol=1e-5)
 
 
 def test_a_large_roster_finds_the_writer_whatever_its_history():
@@ -64,10 +88,11 @@ def test_a_large_roster_finds_the_writer_whatever_its_history():
     pages = {str(n): [lot(random, centre, 3)] for n, centre in enumerate(centres)}
     asked = lot(random, centres[77], 2)
     edited = roster_of(dict(reversed(pages.items())) | {"gone": [asked]})
-    assert edited.shortlist(asked).writers[0] == "gone"
+    assert edited.shortlists([asked]).writers[0][0] == "gone"
     edited.drop("gone")
-    first, second = roster_of(pages).shortlist(asked), edited.shortlist(asked)
-    assert first.writers == second.writers and first.writers[0] == "77" and len(first.writers) == SHORTLIST
+    first, second = roster_of(pages).shortlists([asked]), edited.shortlists([asked])
+    assert first.writers == second.writers and first.writers[0][0] == "77"
+    assert len(first.writers[0]) == SHORTLIST
     np.testing.assert_allclose(first.scores, second.scores, atol=1e-6)
 
 
@@ -97,4 +122,4 @@ def test_a_roster_of_the_same_few_words_still_scores_within_bounds():
     random = np.random.default_rng(0)
     words = np.column_stack([random.normal(size=(30, 1408)), np.ones(30)]).astype(np.float32)
     roster = roster_of({str(n): [random.choice(words, 120)] for n in range(50)})
-    assert (abs(roster.shortlist(words[:3]).scores) <= 1).all()
+    assert (abs(roster.shortlists([words[:3]]).scores) <= 1).all()

@@ -57,7 +57,7 @@ def test_an_identification_report_has_the_result_inputs_omissions_model_and_limi
     gallery.enrol("O'Brien", tmp_path / "known.png")
     found = find_writing(ASKED)
     exhibits = [exhibit(document, 1, found, left_out=[0, 2], cropped=True), *examine([ASKED, ASKED * 0])[1:]]
-    answer = judge(gallery.model, gallery.roster, gallery.model.glance(inks_of(exhibits)))
+    [answer] = judge(gallery.model, gallery.roster, [gallery.model.glance(inks_of(exhibits))])
 
     pdf = identification_report(gallery, exhibits, answer)
     text = text_of(pdf)
