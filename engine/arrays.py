@@ -15,6 +15,6 @@ Ink = NDArray[np.uint8]
 """(height, width): writing lifted off its paper, 0 for no ink and 255 for full ink."""
 
 
-def times(rows: Array, matrix: Array) -> Array:
-    """`rows @ matrix`, for a large matrix. Over two or three rows, BLAS is faster taking each in turn."""
-    return np.asarray((rows[:, None] @ matrix)[:, 0] if len(rows) < 4 else rows @ matrix)
+def dots(rows: Array, others: Array) -> Array:
+    """`rows @ others.T`, for many long `others`. With only a few rows, BLAS is faster one dot at a time."""
+    return np.asarray(np.vecdot(others[:, None], rows).T if len(rows) < 4 else rows @ others.T)

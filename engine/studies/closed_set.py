@@ -12,7 +12,7 @@ from engine.nets.runtime import GRAPH
 from engine.progress import Progress, silent
 from engine.training.encoder import DEFAULT, Labelled, train_encoder
 from engine.training.loop import Schedule
-from engine.writers.answer import CLOSE_CALL, TOGETHER
+from engine.writers.answer import TOGETHER
 from engine.writers.features import Reader, photographed
 from engine.writers.ranking import Roster
 from engine.writers.space import fit_space
@@ -24,10 +24,10 @@ PASSES = Schedule(epochs=24, steps=0, batch=32, rate=1.2e-3, decay=0.05)
 
 RECIPES = {
     "default": DEFAULT,
-    "best": replace(BEST, schedule=replace(DEFAULT.schedule, epochs=15, rate=3e-3)),
-    "reduced": replace(DEFAULT, schedule=PASSES, twins=False),
-    "reduced-best": replace(BEST, schedule=replace(PASSES, epochs=12), twins=False),
-    "small": replace(DEFAULT, schedule=replace(PASSES, epochs=8), twins=False),
+    "best": replace(BEST, schedule=replace(DEFAULT.schedule, rate=3e-3)),
+    "reduced": replace(DEFAULT, schedule=PASSES, twins=False, glimpses=0),
+    "reduced-best": replace(BEST, schedule=replace(PASSES, epochs=12), twins=False, glimpses=0),
+    "small": replace(DEFAULT, schedule=replace(PASSES, epochs=8), twins=False, glimpses=0),
 }
 
 
@@ -57,13 +57,8 @@ def closed_set_scores(
         roster.put(name, [known[labels == label]])
     # A writer who is not on a word's shortlist comes after all who are.
     scores = np.tile(np.linspace(-2, -3, len(names)), (len(asked), 1))
-    for start in range(0, len(asked), TOGETHER):
-        inks = asked[start : start + TOGETHER]
-        vectors = space.vectors(*reader.features(inks))
-        if close := np.flatnonzero(roster.shortlists([*vectors[:, None]]).leads < CLOSE_CALL).tolist():
-            vectors[close] = space.vectors(*reader.features([inks[place] for place in close], "close"))
-        lists = roster.shortlists([*vectors[:, None]])
-        np.put_along_axis(
-            scores[start : start + TOGETHER], names.searchsorted(lists.writers), lists.scores, 1
-        )
+    vectors = space.vectors(*reader.features(asked))
+    for some in (slice(start, start + TOGETHER) for start in range(0, len(asked), TOGETHER)):
+        lists = roster.shortlists([*vectors[some, None]])
+        np.put_along_axis(scores[some], names.searchsorted(lists.writers), lists.scores, 1)
     return scores

@@ -59,4 +59,5 @@ class Calibration:
     def load(cls, folder: Path) -> "Calibration":
         arrays, metadata = read_tensors(folder / FILE, KIND)
         singles = {name: array.astype(np.float32) for name, array in arrays.items()}
+        singles["projection"] = np.asfortranarray(singles["projection"])
         return cls(**singles, population=metadata["population"])

@@ -6,7 +6,7 @@ distances, with a cohort of other hands, or the gallery's own rivals, as the yar
 
 import numpy as np
 
-from engine.arrays import Array, times
+from engine.arrays import Array, dots
 from engine.writers.ranking import Shortlists
 from engine.writers.space import amounts, directions
 
@@ -23,7 +23,7 @@ def nearness(cosines: Array) -> Array:
 
 def cohort_level(hands: Array, cohort: Array) -> Array:
     """(hands,): each hand's cosine to its nearest neighbours in the cohort (directions)."""
-    return np.asarray(np.sort(times(directions(hands), cohort.T))[:, -NEIGHBOURS:].mean(axis=1))
+    return np.asarray(np.sort(dots(directions(hands), cohort))[:, -NEIGHBOURS:].mean(axis=1))
 
 
 def uniformity(vectors: Array) -> float:

@@ -8,7 +8,7 @@ from hashlib import sha256
 import cv2
 import numpy as np
 
-from engine.arrays import Array, times
+from engine.arrays import Array, dots
 from engine.errors import InktraceError
 from engine.writers.space import LEADING, amounts, coordinates, hand, oddness, unit, weights
 
@@ -113,17 +113,18 @@ class _View:
         vectors, rows = np.concatenate(lots), np.arange(len(lots))[:, None]
         owners = rows.repeat([len(lot) for lot in lots])
         points, shares = coordinates(vectors), (owners == rows) * np.concatenate(list(map(weights, lots)))
-        asked, weighted = shares @ points, times(points, self._metric)
-        glanced = times(asked[:, :LEADING], self._glance.T)
+        asked, weighted = shares @ points, dots(points, self._metric)
+        glanced = asked[:, :LEADING] @ self._glance.T
         picks = np.argpartition(-glanced, min(GLANCED, len(self._known)) - 1)[:, :GLANCED]
 
         # From here on a hand goes by its place among those that any lot has picked.
-        picked, places = np.unique(picks, return_inverse=True)
+        picked = np.flatnonzero(np.bincount(picks.ravel()))
+        places = picked.searchsorted(picks)
         known = [self._known[pick] for pick in picked.tolist()]
         hands = np.array([one.hand for one in known])
         centres = hands[:, :-1]
         if (new := self._lengths[picked] == 0).any():
-            self._lengths[picked[new]] = _lengths(times(centres[new], self._metric), centres[new])
+            self._lengths[picked[new]] = _lengths(dots(centres[new], self._metric), centres[new])
         lengths, together = self._lengths[picked], shares @ weighted
         whole = together @ centres.T / (lengths * _lengths(together, asked)[:, None])
         places = places[rows, np.argsort(-whole[rows, places], kind="stable")[:, :SHORTLIST]]

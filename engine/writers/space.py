@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Array, times
+from engine.arrays import Array, dots
 
 # Chosen on development writers, as are the constants of `ranking`.
 RIDGE = 0.03
@@ -25,7 +25,7 @@ class Space:
 
     def vectors(self, features: Array, amounts: Array) -> Array:
         """(words, dimensions + 1): each word's coordinates, and last its amount."""
-        return np.column_stack([times(features - self.centre, self.projection), amounts])
+        return np.column_stack([dots(features - self.centre, self.projection.T), amounts])
 
 
 def fit_space(features: Array, writers: Sequence[str]) -> Space:
@@ -38,7 +38,7 @@ def fit_space(features: Array, writers: Sequence[str]) -> Space:
     within += RIDGE * within.trace() / len(within) * np.eye(len(within))
     whiten = np.linalg.inv(np.linalg.cholesky(within)).T
     _, axes = np.linalg.eigh(whiten.T @ np.cov(features, rowvar=False) @ whiten)
-    return Space(centre, np.ascontiguousarray(whiten @ axes[:, ::-1], np.float32))
+    return Space(centre, np.asfortranarray(whiten @ axes[:, ::-1], np.float32))
 
 
 def coordinates(vectors: Array) -> Array:

@@ -12,14 +12,16 @@ WORDS = 256
 
 
 def throughput(inputs):
-    """The first epoch warms up, and the second is timed. The starting weights do not change the time."""
+    """Of each two epochs the first warms up. The starting weights do not change the time."""
     device = pick_device().type
-    schedule = replace(DEFAULT.schedule, epochs=2, steps=3 if device == "cpu" else 100)
+    schedule = replace(DEFAULT.schedule, epochs=4, steps=3 if device == "cpu" else 100)
     words = inputs.known[:WORDS]
     inks = [find_writing(decode(word.image)).words[0].ink for word in words]
     recipe = replace(DEFAULT, schedule=schedule, backbone=None)
     task = WriterTask(recipe, Labelled(inks, [word.writer for word in words]), None)
-    epoch = train(task, schedule, inputs.folder / "training")[-1]
-    rate = schedule.steps * schedule.batch / epoch["seconds"]
-    detail = f"In batches of {schedule.batch}, augmentation included"
-    yield Figure(f"Training the encoder ({device.upper()})", rate, "words/s", detail)
+    train(task, schedule, inputs.folder / "training", until=2)
+    task.glimpsing = False
+    history = train(task, schedule, inputs.folder / "training")
+    glimpses, windows = (schedule.steps * schedule.batch / epoch["seconds"] for epoch in history[1::2])
+    detail = f"On glimpses; {windows:.0f} on whole windows. In batches of {schedule.batch}, with augmentation"
+    yield Figure(f"Training the encoder ({device.upper()})", glimpses, "words/s", detail)

@@ -15,7 +15,7 @@ from engine.nets.weights import load_weights
 from engine.places import ARTIFACTS
 from engine.training.augment import TWINS, Pack, make_twins
 from engine.training.corpus import samples_for, writer_roles
-from engine.training.encoder import MARGIN, SCALE, SMOOTHING, writer_loss
+from engine.training.encoder import MARGIN, SCALE, SMOOTHING, draw_fragments, writer_loss
 from engine.writers.gallery import Gallery
 
 
@@ -36,6 +36,15 @@ def test_the_loss_is_that_of_a_plain_loop():
         for n, label in enumerate(labels.tolist())
     )
     assert writer_loss(word, fragments, shares, labels).item() == pytest.approx(expected.item() / 3, rel=1e-5)
+
+
+def test_drawn_fragments_weigh_on_average_what_all_do():
+    torch.manual_seed(0)
+    shares = torch.tensor([[0.0, 0.55, 0.05, 0.0, 0.4, 0.0], [0.0] * 6])
+    cells, weights = draw_fragments(torch.eye(6).expand(4000, 6, 6), shares.repeat(2000, 1))
+    drawn = (cells * weights[..., None]).sum(1).view(2000, 2, 6)
+    torch.testing.assert_close(drawn.mean(0), shares, atol=0.01, rtol=0)
+    assert (drawn - shares).abs().max() < 1 / 6
 
 
 def test_a_window_holds_its_own_word_and_nothing_of_its_neighbours():
@@ -85,7 +94,7 @@ def test_a_model_trained_on_a_folder_of_writers_identifies_them(tmp_path, monkey
         (folder := tmp_path / "hands" / f"hand{hand}").mkdir(parents=True)
         for number, text in enumerate(WORDS[:6]):
             Image.fromarray(draw_word(hand, text, number)).save(folder / f"{number}.png")
-    options = ["--epochs", "1", "--steps", "3", "--batch", "8", "--from-scratch", "--json"]
+    options = ["--epochs", "2", "--steps", "2", "--batch", "8", "--from-scratch", "--json"]
     run = subprocess.run(
         [sys.executable, "-m", "engine", "train", "--data", tmp_path / "hands", *options],
         capture_output=True,

@@ -46,6 +46,13 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
     assert [json.loads(line)["loss"] for line in lines] == [epoch["loss"] for epoch in history]
 
 
+def test_a_run_in_two_parts_is_the_whole_run(tmp_path):
+    whole, parted = Line(), Line()
+    train(whole, SCHEDULE, tmp_path / "whole")
+    assert [len(train(parted, SCHEDULE, tmp_path, until=until)) for until in (0, 3, None, 3)] == [0, 3, 4, 4]
+    torch.testing.assert_close(parted.network.state_dict(), whole.network.state_dict(), rtol=0, atol=0)
+
+
 def test_a_checkpoint_of_other_settings_is_refused(tmp_path):
     train(Line(), Schedule(1, 1, 4, 0.1), tmp_path)
     with pytest.raises(InktraceError, match="other settings"):
