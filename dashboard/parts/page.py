@@ -1,9 +1,9 @@
 """What every page is made of: a heading, messages, progress, charts and an empty state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import streamlit as st
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 
 CHART_CONFIG = {"displayModeBar": False}
+
+Item = TypeVar("Item")
 
 
 def heading(title: str, purpose: str) -> None:
@@ -51,6 +53,15 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 def chart(figure: "Figure", key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config=CHART_CONFIG)
+
+
+def paged(items: Sequence[Item], size: int, key: str, stretch: bool = True) -> Sequence[Item]:
+    """One page of the items, with a control to turn it where there are more. `key` says which list it is."""
+    if len(items) <= size:
+        return items
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=f"{key}-{pages}", width="stretch" if stretch else "content")
+    return items[size * (page - 1) : size * page]
 
 
 def empty_state(icon: str, title: str, advice: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dashboard.parts.page import messages
+from dashboard.parts.page import messages, paged
 from dashboard.parts.pictures import data_url, show_strip
 from dashboard.parts.text import counted, markdown_text
 from engine.arrays import Ink
@@ -38,12 +38,7 @@ def _show_samples(gallery: Gallery, name: str) -> None:
     for sample, ink in zip(known.samples, known.inks, strict=True):
         samples[sample].append(ink)
     tiles = st.grid(min(len(samples), 3), min_column_width=150, border=True)
-    first = (
-        _TILES * (st.pagination(-(-len(samples) // _TILES), width="stretch") - 1)
-        if len(samples) > _TILES
-        else 0
-    )
-    for sample, inks in list(samples.items())[first : first + _TILES]:
+    for sample, inks in paged(list(samples.items()), _TILES, f"samples-{name}"):
         with tiles.container(gap="xsmall"):
             show_strip(
                 map(on_paper, inks[: _WORDS_A_TILE if len(samples) > 1 else 30]), "An enrolled word", 48

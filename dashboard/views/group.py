@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard.figures.grouping import label, map_figure, tree_figure
 from dashboard.parts.gallery import choose_gallery, gallery_title, switch_gallery
-from dashboard.parts.page import chart, empty_state, heading, messages, progress_bar
+from dashboard.parts.page import chart, empty_state, heading, messages, paged, progress_bar
 from dashboard.parts.pictures import show_strip
 from dashboard.parts.sources import choose_sources
 from dashboard.parts.text import counted, markdown_text
@@ -94,15 +94,14 @@ def show_groups(grouping: Grouping, groups: list[int]) -> None:
     choice, turn = st.columns([2, 5], vertical_alignment="bottom")
     with choice:
         gallery = choose_gallery(own=True)
-    sheets = -(-max(groups) // GROUPS_SHOWN)
     with turn, st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         st.caption(
             f"Enrol a group, and it becomes a writer in “{markdown_text(gallery_title(gallery.name))}”."
         )
-        start = GROUPS_SHOWN * (st.pagination(sheets, key=f"groups-{sheets}") - 1) if sheets > 1 else 0
+        shown = paged(range(1, max(groups) + 1), GROUPS_SHOWN, "groups", stretch=False)
     taken = {writer.name for writer in gallery.writers()}
     with st.grid(3, min_column_width=290):
-        for number in range(start + 1, min(start + GROUPS_SHOWN, max(groups)) + 1):
+        for number in shown:
             items = [item for item, group in zip(grouping.items, groups, strict=True) if group == number]
             show_group(number, items, gallery, taken)
 

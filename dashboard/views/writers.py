@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.parts.enrolment import show_enrolment
 from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
-from dashboard.parts.page import empty_state
+from dashboard.parts.page import empty_state, paged
 from dashboard.parts.text import counted, markdown_text
 from dashboard.parts.upkeep import show_gallery_tools
 from dashboard.parts.writer import show_writer
@@ -47,12 +47,7 @@ def choose_writer(writers: list[Writer]) -> Writer:
             search = st.text_input("Find a writer", icon=":material/search:").casefold()
             writers = [writer for writer in writers if search in writer.name.casefold()]
         rows = st.container(key="writers", gap="xxsmall")
-        first = (
-            ROWS * (st.pagination(-(-len(writers) // ROWS), width="stretch") - 1)
-            if len(writers) > ROWS
-            else 0
-        )
-        for row, writer in enumerate(writers[first : first + ROWS]):
+        for row, writer in enumerate(paged(writers, ROWS, "writers")):
             amount = f":{'orange' if writer.scant else 'gray'}[{counted(writer.words, 'word')}]"
             rows.button(
                 f"{markdown_text(writer.name)} {amount}",

@@ -73,3 +73,17 @@ def test_odd_names_stay_text(page, server):
         expect(page.locator(".ytick").first).to_have_text(ODD_NAMES[hand])
         expect(page.locator(".legend").first).to_contain_text(ODD_NAMES[hand])
         expect(page.locator(".st-key-evidence")).to_contain_text(f"words of {ODD_NAMES[hand]}")
+
+
+def test_writers_and_samples_turn_their_pages_apart_when_they_have_as_many(page, server):
+    gallery = Gallery.open("Crowded", Workspace(server.home))
+    for number in range(13):
+        words = [draw_word(number % 12, "page", seed) for seed in range(1 if number else 10)]
+        gallery.enrol(f"Hand {number}", words)
+    page.goto("/writers")
+    choose(page, "Gallery", "Crowded")
+    card = page.locator(".st-key-writer-card")
+    expect(card.get_by_alt_text("An enrolled word")).to_have_count(9)
+    card.get_by_role("button", name="Page 2").click()
+    expect(card.get_by_alt_text("An enrolled word")).to_have_count(1)
+    expect(page.locator(".st-key-writers").get_by_role("button")).to_have_count(12)
