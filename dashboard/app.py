@@ -7,7 +7,7 @@ from dashboard.gate import Gate
 from dashboard.lifetime import lifetime
 from dashboard.parts.page import ASSETS, messages
 from dashboard.parts.visit import is_public, turn
-from dashboard.warming import after_first_screen
+from dashboard.warming import after_first_screen, warm_browser
 
 # Section, file in views/, title, Material icon. The file's name is the page's address.
 PAGES = (
@@ -45,6 +45,7 @@ def show() -> None:
     )
     with messages(), turn():
         page.run()
+    warm_browser()
     if not is_public():
         after_first_screen()
 

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit import runtime
 
 from dashboard.parts.visit import is_public, visitors
-from dashboard.warming import before_first_screen
+from dashboard.warming import before_first_screen, before_visitors
 
 # A 50-megapixel photo takes up to 30 MB.
 _VISITOR_FILE_MB = 40
@@ -21,6 +21,7 @@ async def lifetime(app: st.App) -> AsyncIterator[None]:
         yield
         return
     st.config.set_option("server.maxUploadSize", _VISITOR_FILE_MB)
+    before_visitors()
     everyone = visitors()
     sweeping = asyncio.create_task(_sweep())
     try:

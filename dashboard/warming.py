@@ -1,9 +1,12 @@
-"""Work that the owner's server does ahead of the pages, while they are still looking at the screen."""
+"""Work done ahead of the pages, while the user is still looking at the first screen."""
 
+import gc
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+
+import streamlit as st
 
 from engine.errors import InktraceError
 from engine.store import Workspace
@@ -17,7 +20,22 @@ def before_first_screen() -> None:
 @cache
 def after_first_screen() -> None:
     """Once: what the first answer and the other pages would otherwise wait for."""
-    _in_background(_answering, _demo, _comparing, _atlas)
+    _in_background(_answering, _demo, _comparing, _atlas, _settle)
+
+
+def before_visitors() -> None:
+    """A public server has no time to itself later."""
+    for step in (_answering, _comparing, _settle):
+        step()
+
+
+def warm_browser() -> None:
+    """Once a visit: an unseen chart and table make it load their code, which takes half a second each."""
+    if not st.session_state.get("warm"):
+        st.session_state["warm"] = True
+        with st.container(key="warming"):
+            st.plotly_chart({"data": [{"type": "bar"}]})
+            st.dataframe({"": [0]})
 
 
 def _in_background(*steps: Callable[[], None]) -> None:
@@ -27,6 +45,12 @@ def _in_background(*steps: Callable[[], None]) -> None:
                 step()
 
     threading.Thread(target=run, daemon=True).start()
+
+
+def _settle() -> None:
+    """Streamlit collects garbage after every run. Going through the libraries' objects would add 0.1 s."""
+    gc.collect()
+    gc.freeze()
 
 
 def _first_gallery() -> None:

@@ -24,19 +24,25 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class _Examined:
+class Examined:
     document: Document
     exhibit: Exhibit
     vectors: Array | None
 
 
-def show_side(uploads: Sequence[Document], known: bool) -> Side:
+def examined(upload: Document, known: bool) -> list[Examined]:
+    documents = [file.read() for file in list_files(upload)]
+    return [_embedded(document, page, known) for document in documents for page in examine(document)]
+
+
+def uploaded_pages(uploads: Sequence[Document], known: bool) -> list[Examined]:
+    unique = {upload.digest: upload for upload in uploads}
+    return [page for digest, upload in unique.items() for page in _kept(digest, upload.name, known, upload)]
+
+
+def show_side(pages: Sequence[Examined], known: bool) -> Side:
     """Shows one page at a time, and returns all of them as the user has marked them."""
     key = "known" if known else "questioned"
-    unique = {upload.digest: upload for upload in uploads}
-    pages = [
-        page for digest, upload in unique.items() for page in _examine(digest, upload.name, known, upload)
-    ]
     written = [page for page in pages if page.exhibit.inks]
     shown = written[0]
     if len(written) > 1:
@@ -49,7 +55,7 @@ def show_side(uploads: Sequence[Document], known: bool) -> Side:
     marked = marked_page(shown.document, shown.exhibit.page, key)
     show_words(marked)
 
-    changes: dict[tuple[str, int], _Examined] = st.session_state.setdefault(f"{key}-changes", {})
+    changes: dict[tuple[str, int], Examined] = st.session_state.setdefault(f"{key}-changes", {})
     changes.pop(_place(shown), None)
     if marked.changed:
         changes[_place(shown)] = _remarked((marked.key, marked.crops, marked.left_out), known, shown, marked)
@@ -59,25 +65,24 @@ def show_side(uploads: Sequence[Document], known: bool) -> Side:
     return Side([page.exhibit for page in pages], vectors)
 
 
-def _place(page: _Examined) -> tuple[str, int]:
+def _place(page: Examined) -> tuple[str, int]:
     return page.exhibit.digest, page.exhibit.page
 
 
 @st.cache_resource(scope="session", max_entries=200, show_spinner="Reading the writing")
-def _examine(digest: str, name: str, known: bool, _upload: Document) -> list[_Examined]:
-    documents = [file.read() for file in list_files(_upload)]
-    return [_embedded(document, page, known) for document in documents for page in examine(document)]
+def _kept(digest: str, name: str, known: bool, _upload: Document) -> list[Examined]:
+    return examined(_upload, known)
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner=False)
-def _remarked(marks: object, known: bool, _page: _Examined, _marked: Marked) -> _Examined:
+def _remarked(marks: object, known: bool, _page: Examined, _marked: Marked) -> Examined:
     if _marked.crops or _page.vectors is None:
         return _embedded(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), known)
     # The words are those embedded already, so a click need not wait for the network.
     kept = np.delete(_page.vectors, _marked.left_out, axis=0)
-    return _Examined(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), kept)
+    return Examined(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), kept)
 
 
-def _embedded(document: Document, page: Exhibit, known: bool) -> _Examined:
+def _embedded(document: Document, page: Exhibit, known: bool) -> Examined:
     embed = default_model().embed_known if known else default_model().embed
-    return _Examined(document, page, embed(page.inks) if page.inks else None)
+    return Examined(document, page, embed(page.inks) if page.inks else None)

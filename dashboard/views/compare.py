@@ -7,7 +7,7 @@ from dashboard.parts.examples import PAIRS, example
 from dashboard.parts.page import chart, empty_state, heading, messages
 from dashboard.parts.pictures import show_strip
 from dashboard.parts.report import comparison_download
-from dashboard.parts.side import Side, show_side
+from dashboard.parts.side import Side, show_side, uploaded_pages
 from dashboard.parts.text import markdown_text
 from dashboard.parts.writing import upload_documents
 from engine.ink.clean import on_paper
@@ -29,10 +29,9 @@ def offer_examples() -> tuple[int, int] | None:
 def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:
     with st.card(title, icon=":material/verified:" if known else ":material/help:"):
         documents = upload_documents(hint, f"compare-{title}")
-        if hands:
-            documents = [example(hands[not known], known)]
         with messages():
-            return show_side(documents, known) if documents else None
+            pages = example(hands[not known], known) if hands else uploaded_pages(documents, known)
+            return show_side(pages, known) if pages else None
     return None
 
 

@@ -95,4 +95,6 @@ def _timed(page, act, file=None):
     """Seconds by the browser's own clock, which leaves out what it costs to drive the browser."""
     page.evaluate("file => startStopwatch(file)", file)
     act()
-    return page.evaluate("stopwatch") / 1000
+    waited = page.evaluate("stopwatch") / 1000
+    assert not page.get_by_test_id("stException").count()
+    return waited

@@ -16,7 +16,8 @@
     let started, finished;
     const start = () => ([started, heard] = [performance.now(), false]);
     addEventListener(file ? "change" : "click", start, {capture: true, once: true});
-    const observer = new MutationObserver(() => (changed = true));
+    // Inside a table's canvas is an unseen copy for screen readers, which a timer fills after it is drawn.
+    const observer = new MutationObserver((all) => (changed ||= all.some((one) => !one.target.closest("canvas"))));
     observer.observe(find("stApp"), {childList: true, subtree: true});
 
     const drawn = () =>

@@ -13,7 +13,7 @@ from tests.drawn import word, words, zipped
 def tick_first_row(page):
     """The table is a canvas, so its box is clicked by position."""
     settle(page)
-    table = page.get_by_test_id("stDataFrame")
+    table = page.get_by_test_id("stDataFrame").filter(visible=True)
     expect(table.locator("[role=gridcell]").first).to_be_attached()
     table.hover(position={"x": 16, "y": 52})
     table.click(position={"x": 16, "y": 52}, delay=100)

@@ -11,7 +11,7 @@ from tests.data import publishers
 
 def test_the_studies_show_our_figures_beside_the_published_ones_and_download(page):
     page.goto("/ablation")
-    expect(page.get_by_test_id("stPlotlyChart")).to_have_count(4)
+    expect(page.get_by_test_id("stPlotlyChart").filter(visible=True)).to_have_count(4)
     expect(page.get_by_text("Published (IAM)")).to_have_count(4)
     expect(page.get_by_text("Attention improves on the combined network.")).to_be_visible()
     with page.expect_download() as download:
