@@ -1,27 +1,23 @@
 """How a model does on lines and pages by writers that it never saw, from the picture to the answer."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from engine.arrays import Array, Grey, Ink
+from engine.arrays import Array, Grey
 from engine.data.samples import Sample
-from engine.errors import InktraceError
 from engine.ink.read import decode
-from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
-from engine.studies.evaluation import Embedded, Read, answers_to, open_set, roster_of
+from engine.studies.evaluation import Embed, Specimen, by_writer, open_set, read_specimen, roster_of, top1
 from engine.studies.joining import at_72_dpi, by_line, by_page, halves, joined
 from engine.training.corpus import Role, samples_for
 from engine.writers.comparison import compare_vectors
 from engine.writers.distances import SAME_HAND, cut_tree, hand_distances, hand_tree
 from engine.writers.model import Model
-from engine.writers.ranking import Roster
 
 FULL_LINE = 5
 """Words. The last line of a paragraph is often shorter, and is not what "about a line" means."""
@@ -31,20 +27,6 @@ STRANGERS = 8
 
 FULL_WIDTH = 1500
 """Pixels. A few of CSAFE's pages come at 72 dpi, and have no 300 dpi side."""
-
-Embed = Callable[[Sequence[Ink]], Array]
-
-
-@dataclass(frozen=True, eq=False)
-class Specimen:
-    """A word, line or page, read. If no writing was found it has no vectors, and counts as a miss."""
-
-    writer: str
-    vectors: Array
-    """(words, D)"""
-    lines: Array
-    """(words,): the line that each is on."""
-    inks: Sequence[Ink]
 
 
 def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
@@ -58,9 +40,7 @@ def measure_iam(model: Model, role: Role = "test") -> dict[str, float]:
     words = _read(model.embed, asked[::8], _decoded)
     enrolled = by_writer(known_pages)
     roster = roster_of(enrolled)
-    strangers_matched, writers_matched = open_set(
-        model, enrolled, _as_read(lines), [one.writer for one in lines]
-    )
+    strangers_matched, writers_matched = open_set(model, enrolled, lines)
     every_page = [*_read_joined(model.embed, by_page(known)), *pages]
     return {
         "lines": len(lines),
@@ -97,19 +77,6 @@ def measure_csafe(model: Model, role: Role = "test") -> dict[str, float]:
     return figures
 
 
-def by_writer(specimens: Iterable[Specimen]) -> dict[str, list[Array]]:
-    pages = defaultdict(list)
-    for specimen in specimens:
-        if len(specimen.vectors):
-            pages[specimen.writer].append(specimen.vectors)
-    return pages
-
-
-def top1(model: Model, roster: Roster, asked: Sequence[Specimen]) -> float:
-    firsts = [answer and answer.ranking[0].writer for answer in answers_to(model, roster, _as_read(asked))]
-    return sum(first == one.writer for first, one in zip(firsts, asked, strict=True)) / len(asked)
-
-
 def ratios(
     model: Model, known: Sequence[Specimen], asked: Sequence[Specimen], strangers: int = STRANGERS
 ) -> tuple[Array, Array]:
@@ -144,25 +111,14 @@ def _careful(model: Model, glanced: Sequence[Specimen]) -> list[Specimen]:
     return [replace(one, vectors=model.embed(one.inks)) if one.inks else one for one in glanced]
 
 
-def _as_read(specimens: Sequence[Specimen]) -> Read:
-    return [Embedded(one.inks, one.vectors) if one.inks else None for one in specimens]
-
-
 def _read(embed: Embed, samples: Sequence[Sample], picture: Callable[[Sample], Grey]) -> list[Specimen]:
-    return list(in_parallel(lambda sample: _specimen(embed, sample.writer, picture(sample)), samples))
+    return list(in_parallel(lambda one: read_specimen(embed, one.writer, partial(picture, one)), samples))
 
 
 def _read_joined(embed: Embed, groups: Sequence[Sequence[Sample]]) -> list[Specimen]:
-    return list(in_parallel(lambda words: _specimen(embed, words[0].writer, joined(words)), groups))
-
-
-def _specimen(embed: Embed, writer: str, picture: Grey) -> Specimen:
-    try:
-        words = find_writing(picture).words
-    except InktraceError:
-        return Specimen(writer, np.empty(0), np.empty(0, int), ())
-    inks = [word.ink for word in words]
-    return Specimen(writer, embed(inks), np.array([word.line for word in words]), inks)
+    return list(
+        in_parallel(lambda words: read_specimen(embed, words[0].writer, partial(joined, words)), groups)
+    )
 
 
 def _decoded(sample: Sample) -> Grey:

@@ -1,7 +1,8 @@
 """The unseen-writers protocol on single words, by the product's own path from file to answer."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,13 +25,19 @@ FEW_WORDS, FEW_DRAWS = 5, 3
 SCRIBBLES_OF_EACH_KIND = 30
 
 
-class Embedded(NamedTuple):
-    inks: Sequence[Ink]
+@dataclass(frozen=True, eq=False)
+class Specimen:
+    """A word, line or page, read. If no writing was found it has no words, and counts as a miss."""
+
+    writer: str
     vectors: Array
+    """(words, D)"""
+    lines: Array
+    """(words,): the line that each is on."""
+    inks: Sequence[Ink]
 
 
-Read = Sequence[Embedded | None]
-"""Each sample's words, or None where no writing was found. That counts as a wrong answer."""
+Embed = Callable[[Sequence[Ink]], Array]
 
 
 def measure_words(
@@ -41,53 +48,60 @@ def measure_words(
     known, asked = ([one for one in samples if one.split == split] for split in ("train", "test"))
     if not known or not asked:
         raise InktraceError(f"{name} has no {role} writers with words both to enrol and to ask about.")
-    passes = iter(range(1, 6))
+    passes = iter(range(1, 5))
 
     def read(
-        lot: Sequence[Sample],
-        embed: Callable[[Sequence[Ink]], Array] = model.glance,
-        find: Callable[[Grey, int], list[Ink]] = _inks,
-    ) -> Read:
-        def work(row: int) -> Embedded | None:
-            try:
-                inks = find(decode(lot[row].image), row)
-                return Embedded(inks, embed(inks))
-            except InktraceError:
-                return None
+        lot: Sequence[Sample], embed: Embed = model.glance, seen: Callable[[Grey, int], Grey] = _as_scanned
+    ) -> list[Specimen]:
+        def work(row: int) -> Specimen:
+            return read_specimen(embed, lot[row].writer, lambda: seen(decode(lot[row].image), row))
 
         found = list(in_parallel(work, range(len(lot))))
-        progress(next(passes), 5 if thorough else 2)
+        progress(next(passes), 4 if thorough else 2)
         return found
 
-    pages: dict[str, list[Array]] = {}
-    for sample, words in zip(known, read(known, model.embed_known), strict=True):
-        if words:
-            pages.setdefault(sample.writer, []).append(words.vectors)
-    truths, clean, everyone = [one.writer for one in asked], read(asked), roster_of(pages)
+    pages, clean = by_writer(read(known, model.embed_known)), read(asked)
+    everyone = roster_of(pages)
     answers = answers_to(model, everyone, clean)
-    right = _within(1, answers, truths)
+    right = _within(1, answers, clean)
     confidence = np.array([answer.ranking[0].probability if answer else 0 for answer in answers])
     figures = {
         "writers": len(pages),
         "words": len(asked),
         "top1": float(right.mean()),
-        "top5": float(_within(5, answers, truths).mean()),
+        "top5": float(_within(5, answers, clean).mean()),
         "calibration_error": calibration_error(confidence, right),
     }
     if not thorough:
         return figures
 
-    def top1(roster: Roster, words: Read) -> float:
-        return float(_within(1, answers_to(model, roster, words), truths).mean())
-
-    figures["photo_top1"] = top1(everyone, read(asked, find=_in_photo))
-    figures["other_pen_top1"] = top1(everyone, read(asked, find=_in_other_pen))
-    figures["five_words_top1"] = float(np.mean([top1(_few(pages, seed), clean) for seed in range(FEW_DRAWS)]))
-    figures["strangers_matched"], figures["writers_matched"] = open_set(model, pages, clean, truths)
+    figures["photo_top1"] = top1(model, everyone, read(asked, seen=photo_test))
+    redrawn = in_parallel(partial(_in_other_pen, model), clean)
+    figures["other_pen_top1"] = top1(model, everyone, list(redrawn))
+    few = [top1(model, _few(pages, seed), clean) for seed in range(FEW_DRAWS)]
+    figures["five_words_top1"] = float(np.mean(few))
+    figures["strangers_matched"], figures["writers_matched"] = open_set(model, pages, clean)
     marks = [scribble(kind, seed) for kind in KINDS for seed in range(SCRIBBLES_OF_EACH_KIND)]
     scribbles = read([Sample("", "", "", None, "test", True, load(mark).data) for mark in marks])
     verdicts = [answer and answer.verdict for answer in answers_to(model, everyone, scribbles)]
     return figures | {"scribbles_matched": verdicts.count("match") / len(verdicts)}
+
+
+def read_specimen(embed: Embed, writer: str, picture: Callable[[], Grey]) -> Specimen:
+    try:
+        words = find_writing(picture()).words
+    except InktraceError:
+        return Specimen(writer, np.empty(0), np.empty(0, int), ())
+    inks = [word.ink for word in words]
+    return Specimen(writer, embed(inks), np.array([word.line for word in words]), inks)
+
+
+def by_writer(specimens: Iterable[Specimen]) -> dict[str, list[Array]]:
+    pages: dict[str, list[Array]] = {}
+    for specimen in specimens:
+        if len(specimen.vectors):
+            pages.setdefault(specimen.writer, []).append(specimen.vectors)
+    return pages
 
 
 def roster_of(pages: dict[str, list[Array]]) -> Roster:
@@ -97,9 +111,7 @@ def roster_of(pages: dict[str, list[Array]]) -> Roster:
     return roster
 
 
-def open_set(
-    model: Model, pages: dict[str, list[Array]], asked: Read, truths: Sequence[str]
-) -> tuple[float, float]:
+def open_set(model: Model, pages: dict[str, list[Array]], asked: Sequence[Specimen]) -> tuple[float, float]:
     """The shares of strangers' writing that get `match`, and of enrolled writers' that match rightly.
 
     Each half of the writers is left out in turn.
@@ -107,10 +119,10 @@ def open_set(
     wrong = right = 0
     for kept in (sorted(pages)[::2], sorted(pages)[1::2]):
         answers = answers_to(model, roster_of({writer: pages[writer] for writer in kept}), asked)
-        for answer, truth in zip(answers, truths, strict=True):
+        for answer, one in zip(answers, asked, strict=True):
             if answer and answer.verdict == "match":
-                wrong += truth not in kept
-                right += answer.ranking[0].writer == truth
+                wrong += one.writer not in kept
+                right += answer.ranking[0].writer == one.writer
     return wrong / len(asked), right / len(asked)
 
 
@@ -120,29 +132,28 @@ def calibration_error(confidence: Array, right: Array, bins: int = 15) -> float:
     return float(np.abs(np.bincount(places, confidence - right)).sum() / len(right))
 
 
-def _inks(grey: Grey, row: int) -> list[Ink]:
-    return [word.ink for word in find_writing(grey).words]
+def _as_scanned(grey: Grey, row: int) -> Grey:
+    return grey
 
 
-def _in_photo(grey: Grey, row: int) -> list[Ink]:
-    return _inks(photo_test(grey, row), row)
+def _in_other_pen(model: Model, specimen: Specimen) -> Specimen:
+    inks = in_other_pen(specimen.inks)
+    return replace(specimen, inks=inks, vectors=model.glance(inks)) if inks else specimen
 
 
-def _in_other_pen(grey: Grey, row: int) -> list[Ink]:
-    return in_other_pen(_inks(grey, row))
+def answers_to(model: Model, roster: Roster, asked: Sequence[Specimen]) -> list[Answer | None]:
+    read = [one for one in asked if len(one.vectors)]
+    results = iter(attribute(model, roster, [one.inks for one in read], [one.vectors for one in read]))
+    return [next(results)[0] if len(one.vectors) else None for one in asked]
 
 
-def answers_to(model: Model, roster: Roster, asked: Read) -> list[Answer | None]:
-    read = [words for words in asked if words]
-    results = iter(
-        attribute(model, roster, [words.inks for words in read], [words.vectors for words in read])
-    )
-    return [next(results)[0] if words else None for words in asked]
+def top1(model: Model, roster: Roster, asked: Sequence[Specimen]) -> float:
+    return float(_within(1, answers_to(model, roster, asked), asked).mean())
 
 
-def _within(places: int, answers: Sequence[Answer | None], truths: Sequence[str]) -> Array:
+def _within(places: int, answers: Sequence[Answer | None], asked: Sequence[Specimen]) -> Array:
     firsts = ([one.writer for one in answer.ranking[:places]] if answer else [] for answer in answers)
-    return np.array([truth in first for first, truth in zip(firsts, truths, strict=True)])
+    return np.array([one.writer in first for first, one in zip(firsts, asked, strict=True)])
 
 
 def _few(pages: dict[str, list[Array]], seed: int) -> Roster:

@@ -1,7 +1,6 @@
 """What a gallery's size costs a query, and costs the next enrolment."""
 
 import uuid
-from itertools import chain
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from engine.ink.writing import find_writing
 from engine.parallel import one_blas_thread
 from engine.store import Workspace, documents, galleries
 from engine.store.galleries import Embedded, Sample
-from engine.writers.answer import CLOSE_CALL, judge
+from engine.writers.answer import CLOSE_CALL
 from engine.writers.enrolment import now
 from engine.writers.gallery import Gallery
 from engine.writers.packing import pack_inks
@@ -22,31 +21,34 @@ WORDS_EACH = 5
 
 
 def small_and_large(inputs):
-    sized = {size: _crowded(inputs, size) for size in (SMALL, LARGE)}
-
-    def compared(contender, rounds, each=1):
-        times = in_turns({size: contender(gallery) for size, gallery in sized.items()}, rounds)
-        small, large = (1000 * each * times[size] for size in (SMALL, LARGE))
-        return large / small, "×", f"{large:.1f} ms against {small:.1f} ms"
-
-    asking = compared(_asking, inputs.rounds(10, 50))
-    measure = f"A query among {LARGE:,} writers of {WORDS_EACH} words, against {SMALL}: the first 500 queries"
-    yield Figure(measure, *asking, most=1.5)
-    later = inputs.rounds(20, 50)[10:]
-    ratio, unit, detail = compared(_glancing, later)
-    shares = [_close_calls(gallery, [*chain(*later)][:200]) for gallery in sized.values()]
-    detail += (
-        f". The writers are copies of {len(inputs.gallery.roster)} hands, so {shares[1]:.0%} of queries "
-        f"among {LARGE:,} are close calls and are read again, against {shares[0]:.0%}"
-    )
-    yield Figure("The same without the closer look at close calls", ratio, unit, detail)
+    hands = len(inputs.gallery.roster)
+    for distinct, crowd in ((False, f"copies of {hands} hands"), (True, f"{hands} hands and made-up others")):
+        sized = {size: _crowded(inputs, size, distinct) for size in (SMALL, LARGE)}
+        ratio, unit, detail = _compared(sized, _asking, inputs.rounds(10, 50))
+        small, large = (_close_calls(gallery, inputs.asked[:200]) for gallery in sized.values())
+        detail += (
+            f", over the first 500 queries. A writer has {WORDS_EACH} words. "
+            f"{large:.0%} of queries are close calls and are read again, against {small:.0%}"
+        )
+        yield Figure(
+            f"A query among {LARGE:,} writers, against {SMALL}: {crowd}", ratio, unit, detail, most=1.5
+        )
     newcomers = inputs.rounds(12, WORDS_EACH)
-    enrolling = compared(_enrolling, newcomers[:6], WORDS_EACH)
+    enrolling = _compared(sized, _enrolling, newcomers[:6], WORDS_EACH)
     yield Figure(f"Enrolling one more writer into {LARGE:,}, against into {SMALL}", *enrolling, most=3)
-    both = compared(
-        lambda one: lambda words: _enrolling(one)(words) + _asking(one)(words[:1]), newcomers[6:], WORDS_EACH
+    both = _compared(
+        sized,
+        lambda one: lambda words: _enrolling(one)(words) + _asking(one)(words[:1]),
+        newcomers[6:],
+        WORDS_EACH,
     )
     yield Figure("The same with the next query, which learns the gallery's metric anew", *both)
+
+
+def _compared(sized, contender, rounds, each=1):
+    times = in_turns({size: contender(gallery) for size, gallery in sized.items()}, rounds)
+    small, large = (1000 * each * times[size] for size in (SMALL, LARGE))
+    return large / small, "×", f"{large:.1f} ms against {small:.1f} ms"
 
 
 def _asking(gallery):
@@ -55,14 +57,6 @@ def _asking(gallery):
 
 def _glanced(gallery, word):
     return gallery.model.glance([one.ink for one in find_writing(decode(word.image)).words])
-
-
-def _glancing(gallery):
-    @one_blas_thread()
-    def work(word):
-        judge(gallery.model, gallery.roster, [_glanced(gallery, word)])
-
-    return one_by_one(work)
 
 
 @one_blas_thread()
@@ -74,19 +68,28 @@ def _enrolling(gallery):
     return lambda words: seconds(gallery.enrol, words[0].id, [word.image for word in words])
 
 
-def _crowded(inputs, size):
-    """Nobody has so many real writers, so each is a random few of one enrolled writer's words."""
+def _crowded(inputs, size, distinct):
+    """Nobody has so many real writers, so each is a random few of one enrolled writer's words.
+
+    A `distinct` one is reflected about the mean of all hands in a random half of the dimensions. That
+    makes another hand, which lies as far from the rest, and varies as much, as the real one.
+    """
     source, rng = inputs.gallery, np.random.default_rng(0)
     hands = [source.words(writer.name) for writer in source.writers()]
+    centre = np.concatenate([hand.vectors for hand in hands]).mean(axis=0)
     document = load(inputs.known[0].image)
     samples = []
     for number in range(size):
         hand = hands[number % len(hands)]
         picks = rng.integers(len(hand.inks), size=WORDS_EACH)
         inks = pack_inks([hand.inks[pick][::4, ::4] for pick in picks])
+        vectors = hand.vectors[picks]
+        if distinct and number >= len(hands):
+            turned = np.flatnonzero(rng.integers(2, size=len(centre) - 1))
+            vectors[:, turned] = 2 * centre[turned] - vectors[:, turned]
         sample = Sample(uuid.uuid4().hex, str(number), "words", document.digest, 1, WORDS_EACH, "", now())
-        samples.append(Embedded(sample, source.model.hash, inks, hand.vectors[picks]))
-    workspace = Workspace(inputs.folder / f"crowd-{size}")
+        samples.append(Embedded(sample, source.model.hash, inks, vectors))
+    workspace = Workspace(inputs.folder / f"crowd-{size}-{distinct}")
     with workspace.connect() as db:
         documents.put(db, {document.digest: document.data})
         galleries.add(db, "default", samples)

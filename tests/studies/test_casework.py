@@ -7,8 +7,8 @@ from engine.data.samples import Sample
 from engine.data.synthetic import WORDS, draw_page, draw_word
 from engine.ink.read import load
 from engine.ink.writing import find_writing
-from engine.studies.casework import Specimen, by_writer, cllr, grouping_ari, ratios, top1
-from engine.studies.evaluation import roster_of
+from engine.studies.casework import cllr, grouping_ari, ratios
+from engine.studies.evaluation import Specimen, by_writer, roster_of, top1
 from engine.studies.joining import at_72_dpi, by_line, halves, joined
 from engine.writers.model import default_model
 
