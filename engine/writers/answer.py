@@ -116,7 +116,7 @@ def _judged(model: Model, roster: Roster, lots: Sequence[Array]) -> list[tuple[A
 
 def _weigh(model: Model, enrolled: int, lots: Sequence[Array], lists: Shortlists) -> list[Answer]:
     calibration, amount, rivals = model.calibration, amounts(lists.asked), rivals_of(lists)
-    logits = choice_terms(lists) @ calibration.choice
+    logits = choice_terms(lists) @ calibration.choice.astype(np.float64)
     among = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     if (odd := list(map(oddness, lots)) > calibration.odd_limit(amount)).any():
         # The cohort is no yardstick for odd writing. Only hands that are odd in the same way can be.
