@@ -38,6 +38,7 @@ def run(
     studies, chosen = expand(names), adjusted(preset_named(preset), writers, epochs, seed)
 
     from engine.data.catalogue import read_set
+    from engine.studies.closed_set import RECIPES
     from engine.studies.plans import trials
     from engine.studies.runner import open_lab, run_trial, sources_for
 
@@ -46,9 +47,8 @@ def run(
     for found in sets.values():
         if found.damaged:
             complain(f"{found.name}: skipped {len(found.damaged)} damaged, such as {found.damaged[0]}.")
-    plans = {
-        study: trials(study, [sets[s].name for s in sources[study]], chosen.recipes) for study in studies
-    }
+    recipes = [*dict.fromkeys([*chosen.recipes, *(name for name in method or () if name in RECIPES)])]
+    plans = {study: trials(study, [sets[s].name for s in sources[study]], recipes) for study in studies}
     if unknown := set(method or ()) - {trial.method for plan in plans.values() for trial in plan}:
         raise InktraceError(f"There is no method {', '.join(sorted(unknown))} in {', '.join(studies)}.")
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from engine.arrays import Array, Grey, Ink
 from engine.errors import InktraceError
+from engine.ink.canvas import letter_size, rescale
 from engine.ink.clean import lift_ink, on_paper
 
 
@@ -38,6 +39,13 @@ def rephotographed(ink: Ink, seed: int) -> Ink:
     # A word that is small already would not survive the lowest zooms.
     zoom = max(float(np.exp(random.uniform(np.log(0.3), np.log(1.4)))), min(1.0, 16 / len(sheet)))
     return _lifted(_photograph(sheet, random, zoom, random.uniform(0.3, 1.1), random.uniform(1, 4)), ink)
+
+
+def coarsened(ink: Ink, seed: int) -> Ink:
+    """The ink as a screenshot or a 72 dpi scan has it, with letters of 6 to 12 pixels."""
+    random = np.random.default_rng(seed)
+    sheet = (255 - np.pad(ink, 6) * np.float32(random.uniform(0.5, 0.95))).astype(np.uint8)
+    return _lifted(rescale(sheet, min(1, random.uniform(6, 12) / letter_size(ink))), ink)
 
 
 def _lifted(grey: Grey, original: Ink) -> Ink:

@@ -22,9 +22,10 @@ class Block(nn.Module):
         self.bn2 = nn.BatchNorm2d(after)
         self.downsample = nn.Identity() if stride == 1 else _pointwise(before, after, stride)
 
-    def forward(self, maps: Tensor) -> Tensor:
-        residual = self.bn2(self.conv2(F.relu(self.bn1(self.conv1(maps)))))
-        return F.relu(residual + self.downsample(maps))
+    def forward(self, maps: Tensor) -> tuple[Tensor, Tensor]:
+        """The map between the block's two convolutions, and its output."""
+        inner = F.relu(self.bn1(self.conv1(maps)))
+        return inner, F.relu(self.bn2(self.conv2(inner)) + self.downsample(maps))
 
 
 class Encoder(nn.Module):
@@ -38,11 +39,15 @@ class Encoder(nn.Module):
         self.neck = _pointwise(256, NECK)
 
     def maps(self, canvas: Tensor) -> list[Tensor]:
-        """From (batch, 1, height, width) ink in 0..1, the map after each block and after the neck."""
-        maps = [F.max_pool2d(F.relu(self.bn1(self.conv1(canvas))), 3, 2, 1)]
+        """From (batch, 1, height, width) ink in 0..1, the map inside each block, and the neck's.
+
+        A block's output largely repeats its input, so the maps inside say more for their size.
+        """
+        trunk, maps = F.max_pool2d(F.relu(self.bn1(self.conv1(canvas))), 3, 2, 1), []
         for block in (*self.layer1, *self.layer2, *self.layer3):
-            maps.append(block(maps[-1]))
-        return [*maps[1:], F.relu(self.neck(maps[-1]))]
+            inner, trunk = block(trunk)
+            maps.append(inner)
+        return [*maps, F.relu(self.neck(trunk))]
 
     def forward(self, canvas: Tensor) -> Tensor:
         """(batch, sum(CHANNELS), height / CELL, width / CELL): every map's features, for each fragment.

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Array, Ink
 from engine.errors import InktraceError
+from engine.ink.degrade import coarsened
 from engine.nets.quantise import quantise_encoder
 from engine.parallel import one_blas_thread
 from engine.progress import Progress, silent
@@ -82,13 +83,14 @@ def _some_words(name: str) -> list[Ink]:
 
 
 def _varied(reader: Reader, words: Sequence[Ink]) -> Lot:
-    """As scanned, as photographed and in another pen, so that the space learns to ignore those changes.
+    """As scanned, as photographed, in another pen and coarse, so that the space ignores those changes.
 
     The copies are read in 8 bits, so it learns to ignore that rounding too.
     """
     clean, amounts = reader.features(words)
-    copies, _ = reader.features([*photographed(words), *in_other_pen(words)], "quick")
-    return Lot(np.stack([clean, *np.split(copies, 2)]), amounts)
+    coarse = [coarsened(word, int(word.sum())) for word in words]
+    copies, _ = reader.features([*photographed(words), *in_other_pen(words), *coarse], "quick")
+    return Lot(np.stack([clean, *np.split(copies, 3)]), amounts)
 
 
 def _as_used(reader: Reader, words: Sequence[Ink]) -> Lot:

@@ -17,7 +17,7 @@ from engine.nets.gr_rnn import GrRnn
 from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
 from engine.places import home
 from engine.progress import Progress, silent
-from engine.studies.closed_set import RECIPES, closed_set_scores
+from engine.studies.closed_set import closed_set_scores, recipe_under
 from engine.studies.corpus import Corpus, Part
 from engine.studies.handcrafted import nearest_writer_scores
 from engine.studies.plans import GR_RNN, HANDCRAFTED, Trial
@@ -72,7 +72,7 @@ class Lab:
         elif method == GR_RNN:
             settings = preset.gr_rnn
         elif method not in HANDCRAFTED:
-            settings = RECIPES[method]
+            settings = recipe_under(preset, method)
         key = hashlib.sha256(repr((self.corpora[data].digest, preset.seed, settings)).encode()).hexdigest()
         return home() / "studies" / "trials" / f"{method}-{key[:12]}"
 
@@ -112,10 +112,8 @@ class Lab:
                 return corpus.frames(part).logits(self.gr_rnn(corpus, folder))
             words = corpus.inks("fit") + corpus.inks("validation")
             writers = [sample.writer for sample in corpus.split.fit + corpus.split.validation]
-            asked, seed = corpus.inks(part), self.preset.seed
-            return torch.from_numpy(
-                closed_set_scores(trial.method, words, writers, asked, folder, self.progress, seed)
-            )
+            recipe, asked = recipe_under(self.preset, trial.method), corpus.inks(part)
+            return torch.from_numpy(closed_set_scores(recipe, words, writers, asked, folder, self.progress))
 
     def weights(self, variant: str, data: str) -> Path:
         """The variant's weights, trained first if need be."""

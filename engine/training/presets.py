@@ -31,6 +31,7 @@ class Preset:
     two_stream: Regime
     gr_rnn: Regime
     recipes: tuple[str, ...]
+    recipe_epochs: int | None = None
     seed: int = 0
 
 
@@ -98,5 +99,6 @@ def adjusted(preset: Preset, writers: int | None = None, epochs: int | None = No
             name=f"{preset.name} epochs={epochs}",
             two_stream=replace(preset.two_stream, epochs=epochs),
             gr_rnn=replace(preset.gr_rnn, epochs=epochs),
+            recipe_epochs=epochs,
         )
     return preset

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Array, dots
+from engine.nets.runtime import CHANNELS
 
-# Chosen on development writers, as are the constants of `ranking`.
-RIDGE = 0.03
+# Chosen on development writers, as are the constants of `ranking`. The neck has learnt its training
+# writers by heart, so they vary less in it than new writers will.
+RIDGE, NECK_RIDGE = 0.03, 0.3
+# This share of all variation counts as a writer's own. It caps the few directions that tell scripts and
+# scanners apart, which would otherwise outweigh the hand.
+SHARED = 0.15
 # Hands differ mostly in this many leading dimensions. The rest hold little but a word's own noise.
 LEADING = 256
 # That noise has a variance which falls with this power of a word's amount, and this share of it is
@@ -35,9 +40,11 @@ def fit_space(features: Array, writers: Sequence[str]) -> Space:
     means = np.zeros((len(counts), len(centre)))
     np.add.at(means, labels, features)
     within = np.cov(features - (means / counts[:, None])[labels], rowvar=False)
-    within += RIDGE * within.trace() / len(within) * np.eye(len(within))
+    total = np.cov(features, rowvar=False)
+    ridges = np.where(np.arange(len(within)) < sum(CHANNELS[:-1]), RIDGE, NECK_RIDGE)
+    within += SHARED * total + np.diag(ridges * within.trace() / len(within))
     whiten = np.linalg.inv(np.linalg.cholesky(within)).T
-    _, axes = np.linalg.eigh(whiten.T @ np.cov(features, rowvar=False) @ whiten)
+    _, axes = np.linalg.eigh(whiten.T @ total @ whiten)
     return Space(centre, np.asfortranarray(whiten @ axes[:, ::-1], np.float32))
 
 

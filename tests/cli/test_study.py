@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from safetensors.numpy import load_file
@@ -10,6 +11,8 @@ from typer.testing import CliRunner
 from engine.cli import app
 from engine.errors import InktraceError
 from engine.nets.variants import MAIN_VARIANTS
+from engine.places import home
+from engine.studies.closed_set import PASSES, RECIPES
 from engine.studies.plans import HANDCRAFTED, STUDIES, THREE_SCRIPTS
 from tests.data import publishers
 
@@ -84,6 +87,15 @@ def test_comparison_reports_the_pages_and_the_photo_test_apart(tmp_path):
     rows = study("run", "comparison", "--data", iam, "--method", "gr-rnn", "--epochs", 1)
     words = {row["subset"]: row["words"] for row in rows}
     assert words == {"all": 6, "same page": 2, "other page": 4, "photo test": 6}
+
+
+def test_another_presets_recipe_can_be_named_and_shortened(hands, monkeypatch):
+    quick = replace(RECIPES["best"], schedule=replace(PASSES, batch=4), backbone=None)
+    monkeypatch.setitem(RECIPES, "best", quick)
+    rows = study("run", "comparison", "--data", hands, "--method", "best", "--epochs", 2)
+    assert {(row["method"], row["preset"]) for row in rows} == {("best", "reduced epochs=2")}
+    [history] = home().glob("studies/trials/best-*/history.jsonl")
+    assert len(history.read_text().splitlines()) == 2
 
 
 def test_word_length_counts_letters_and_leaves_out_doubtful_words(tmp_path):

@@ -9,7 +9,7 @@ from engine.data.synthetic import draw_word
 from engine.errors import InktraceError
 from engine.ink.canvas import CELL, MOST_HEIGHT, MOST_WIDTH, at_size, letter_size, place
 from engine.ink.clean import lift_ink
-from engine.ink.degrade import other_pen, photo_test, rephotographed
+from engine.ink.degrade import coarsened, other_pen, photo_test, rephotographed
 
 WORD = draw_word(2, "handwriting", 0)
 
@@ -54,7 +54,7 @@ def test_any_ink_gets_a_bounded_canvas_of_whole_cells(ink):
     assert word.shape[0] <= 38 * MOST_HEIGHT and word.shape[1] <= 38 * MOST_WIDTH
 
 
-@pytest.mark.parametrize("spoil", [rephotographed, other_pen])
+@pytest.mark.parametrize("spoil", [rephotographed, other_pen, coarsened])
 def test_a_spoilt_word_follows_its_seed_and_keeps_its_shape(spoil):
     ink = lift_ink(WORD)
     assert np.array_equal(spoil(ink, 1), spoil(ink, 1))

@@ -8,7 +8,7 @@ from engine.studies.calibrate import fit_choice
 from engine.studies.evaluation import calibration_error, roster_of
 from engine.writers.likeness import NEIGHBOURS, presence_terms, rivals_of
 from engine.writers.ranking import PRIOR_WORDS, SHARPNESS, SHORTLIST
-from engine.writers.space import RIDGE, directions, fit_space, hand, unit
+from engine.writers.space import RIDGE, SHARED, directions, fit_space, hand, unit
 
 SIZE = 12
 
@@ -101,8 +101,16 @@ def test_the_space_evens_out_a_writers_own_variation():
     noise = random.normal(size=(4000, 4)) * [1, 1.5, 2, 2.5]
     writers = np.arange(4000) % 20
     space = fit_space(noise + np.outer(writers, [1, 0, 0, 0]), writers.astype(str).tolist())
-    np.testing.assert_allclose(np.cov(noise @ space.projection, rowvar=False), np.eye(4), atol=4 * RIDGE)
+    own = np.cov(noise @ space.projection[:, 1:], rowvar=False)
+    np.testing.assert_allclose(own, np.eye(3) / (1 + SHARED), atol=2 * RIDGE)
     assert np.abs(space.projection[:, 0]).argmax() == 0
+
+
+def test_no_direction_outweighs_the_rest_however_far_apart_two_scripts_lie():
+    writers = np.arange(4000) % 20
+    features = np.random.default_rng(0).normal(size=(4000, 4)) + np.outer(writers < 10, [1000, 0, 0, 0])
+    spread = (features @ fit_space(features, writers.astype(str).tolist()).projection).var(axis=0)
+    assert spread[0] == pytest.approx(1 / SHARED, rel=0.01)
 
 
 def test_a_choice_of_two_is_a_logistic_regression():
