@@ -32,8 +32,14 @@ def serve(
         typer.Option(metavar="GALLERY", help="Let visitors see a copy of this gallery. May be repeated."),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    version: Annotated[bool, typer.Option("--version", help="Print the version, and stop.")] = False,
 ) -> None:
     """Who wrote this word, and which scripts' numerals are kin. With no command, opens the dashboard."""
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"Inktrace {metadata.version('inktrace')}")
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     # NumPy's own threads would spin on the cores that the encoder and the browser need.

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -110,3 +111,7 @@ def test_commands_import_nothing_slow_that_they_do_not_need(enrolled, arguments,
     command = [sys.executable, "-X", "importtime", "-m", "engine", *arguments]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not unwanted & {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_the_version_is_printed_without_starting_the_dashboard(inktrace):
+    assert inktrace("--version")[:2] == (0, f"Inktrace {version('inktrace')}\n")
