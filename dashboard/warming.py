@@ -92,7 +92,8 @@ def _comparing() -> None:
 
 
 def _atlas() -> None:
+    from dashboard.parts.atlas.controls import USUAL_PAIRS
     from engine.numerals.records import explore_in
     from engine.numerals.settings import Settings
 
-    explore_in(Workspace(), Settings())
+    explore_in(Workspace(), Settings(pairs=USUAL_PAIRS))  # The exact matrix, and the Sampling view's.

@@ -19,7 +19,7 @@ def main():
     ):
         page.goto("/")
         page.get_by_role("button", name="Word", exact=True).first.click()
-        expect(page.locator(".ytick")).to_have_count(6)
+        expect(page.locator(".ytick:visible")).to_have_count(6)
         expect(page.get_by_alt_text("An enrolled word")).to_have_count(6)
         settle(page)
         page.screenshot(path=TARGET, animations="disabled")

@@ -23,6 +23,7 @@ LINKAGES: dict[Linkage, str] = {
 }
 # More pairs than the last would not be drawn within half a second.
 PAIRS = (2, 5, 10, 20, 50, 100, 200, 500)
+USUAL_PAIRS = 100
 
 
 def choose_settings(added: Sequence[Script]) -> Settings:
@@ -39,7 +40,7 @@ def choose_settings(added: Sequence[Script]) -> Settings:
             linkage = _one_of("Linkage", LINKAGES, labelled=True)
             sampled = st.toggle("Sample pairs, as the published method does", key="sampled")
             st.caption("Otherwise, similarity is the exact mean over all pairs.")
-            pairs = st.select_slider("N, pairs of each digit", PAIRS, 100, key="pairs")
+            pairs = st.select_slider("N, pairs of each digit", PAIRS, USUAL_PAIRS, key="pairs")
             seed = st.number_input("Seed", 0, 1_000_000, key="seed")
     if method == "paper":
         st.caption(
