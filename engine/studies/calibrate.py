@@ -12,14 +12,14 @@ from sklearn.linear_model import LogisticRegression
 
 from engine.arrays import Array, Ink
 from engine.errors import InktraceError
-from engine.ink.degrade import coarsened
+from engine.ink.degrade import coarsened, other_pen
 from engine.nets.quantise import quantise_encoder
 from engine.parallel import one_blas_thread
 from engine.progress import Progress, silent
 from engine.studies.specimens import Lot, Specimen, draw, read_specimens
 from engine.training.corpus import cut_words, samples_for
 from engine.writers.calibration import Calibration
-from engine.writers.features import Reader, in_other_pen, photographed, spaced
+from engine.writers.features import Reader, photographed, spaced, spoilt
 from engine.writers.likeness import (
     choice_terms,
     cohort_level,
@@ -88,8 +88,9 @@ def _varied(reader: Reader, words: Sequence[Ink]) -> Lot:
     The copies are read in 8 bits, so it learns to ignore that rounding too.
     """
     clean, amounts = reader.features(words)
-    coarse = [coarsened(word, int(word.sum())) for word in words]
-    copies, _ = reader.features([*photographed(words), *in_other_pen(words), *coarse], "quick")
+    copies, _ = reader.features(
+        [*photographed(words), *spoilt(other_pen, words), *spoilt(coarsened, words)], "quick"
+    )
     return Lot(np.stack([clean, *np.split(copies, 3)]), amounts)
 
 

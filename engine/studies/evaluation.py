@@ -10,14 +10,14 @@ from engine.arrays import Array, Grey, Ink
 from engine.data.samples import Sample
 from engine.data.scribbles import KINDS, scribble
 from engine.errors import InktraceError
-from engine.ink.degrade import photo_test
+from engine.ink.degrade import other_pen, photo_test
 from engine.ink.read import decode, load
 from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
 from engine.training.corpus import Role, samples_for
 from engine.writers.answer import Answer, attribute
-from engine.writers.features import in_other_pen
+from engine.writers.features import spoilt
 from engine.writers.model import Model
 from engine.writers.ranking import Roster
 
@@ -137,7 +137,7 @@ def _as_scanned(grey: Grey, row: int) -> Grey:
 
 
 def _in_other_pen(model: Model, specimen: Specimen) -> Specimen:
-    inks = in_other_pen(specimen.inks)
+    inks = spoilt(other_pen, specimen.inks)
     return replace(specimen, inks=inks, vectors=model.glance(inks)) if inks else specimen
 
 

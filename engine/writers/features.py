@@ -1,6 +1,6 @@
 """A word's features: what the encoder sees in each fragment, pooled over the ink."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, Ink
 from engine.ink.canvas import CELL, at_size, place
-from engine.ink.degrade import other_pen, rephotographed
+from engine.ink.degrade import rephotographed
 from engine.nets.runtime import CHANNELS, Runtime
 from engine.parallel import in_parallel, is_worker
 
@@ -77,14 +77,13 @@ class Reader:
         return np.array(features), np.array(amounts, np.float32)
 
 
-def photographed(inks: Sequence[Ink]) -> list[Ink]:
+def spoilt(spoil: Callable[[Ink, int], Ink], inks: Sequence[Ink]) -> list[Ink]:
     """A spoilt copy of each word. It is seeded by the word itself, so enrolment is repeatable."""
-    return list(in_parallel(lambda ink: rephotographed(ink, int(ink.sum())), inks))
+    return list(in_parallel(lambda ink: spoil(ink, int(ink.sum())), inks))
 
 
-def in_other_pen(inks: Sequence[Ink]) -> list[Ink]:
-    """Each word redrawn with another pen, seeded likewise."""
-    return [other_pen(ink, int(ink.sum())) for ink in inks]
+def photographed(inks: Sequence[Ink]) -> list[Ink]:
+    return spoilt(rephotographed, inks)
 
 
 def spaced(inks: Sequence[Ink], most: int) -> list[Ink]:
