@@ -100,9 +100,11 @@ def test_the_space_evens_out_a_writers_own_variation():
     random = np.random.default_rng(0)
     noise = random.normal(size=(4000, 4)) * [1, 1.5, 2, 2.5]
     writers = np.arange(4000) % 20
-    space = fit_space(noise + np.outer(writers, [1, 0, 0, 0]), writers.astype(str).tolist())
-    own = np.cov(noise @ space.projection[:, 1:], rowvar=False)
-    np.testing.assert_allclose(own, np.eye(3) / (1 + SHARED), atol=2 * RIDGE)
+    features = noise + np.outer(writers, [1, 0, 0, 0])
+    space = fit_space(features, writers.astype(str).tolist())
+    within, total = (np.cov(each @ space.projection, rowvar=False) for each in (noise, features))
+    np.testing.assert_allclose(within + SHARED * total, np.eye(4), atol=4 * RIDGE)
+    np.testing.assert_allclose(within[1:, 1:], np.eye(3) / (1 + SHARED), atol=2 * RIDGE)
     assert np.abs(space.projection[:, 0]).argmax() == 0
 
 
