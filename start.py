@@ -31,7 +31,7 @@ def install(extras: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
+    if sys.version_info < (3, 11):
         sys.exit("Inktrace needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         install("[test]")

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice, takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _thread = threading.local()
 
@@ -22,7 +19,7 @@ def is_worker() -> bool:
     return hasattr(_thread, "working")
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def in_parallel[Job, Result](work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """Results in order. Jobs are drawn only a few ahead, so memory is flat however many there are."""
     remaining = iter(jobs)
     first = list(islice(remaining, 2))
@@ -57,7 +54,7 @@ def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[
             list(results)
 
 
-def bunches(jobs: Iterable[Job], weight: Callable[[Job], float]) -> Iterator[list[Job]]:
+def bunches[Job](jobs: Iterable[Job], weight: Callable[[Job], float]) -> Iterator[list[Job]]:
     """Runs of neighbouring jobs. A run ends as soon as its weights add up to 1."""
     bunch: list[Job] = []
     total = 0.0

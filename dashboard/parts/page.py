@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 
 CHART_CONFIG = {"displayModeBar": False}
-
-Item = TypeVar("Item")
 
 
 def heading(title: str, purpose: str) -> None:
@@ -51,11 +49,11 @@ def progress_bar(label: str) -> Iterator[Progress]:
         slot.empty()
 
 
-def chart(figure: "Figure", key: str | None = None) -> None:
+def chart(figure: Figure, key: str | None = None) -> None:
     st.plotly_chart(figure, key=key, config=CHART_CONFIG)
 
 
-def paged(items: Sequence[Item], size: int, key: str, stretch: bool = True) -> Sequence[Item]:
+def paged[Item](items: Sequence[Item], size: int, key: str, stretch: bool = True) -> Sequence[Item]:
     """One page of the items, with a control to turn it where there are more. `key` says which list it is."""
     if len(items) <= size:
         return items

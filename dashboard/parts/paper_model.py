@@ -80,7 +80,7 @@ def show_paper_answer(run: Run, writings: Sequence[Writing]) -> None:
 
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Scoring the fragments")
-def _vote(number: int, trained: int, inks: list[Ink]) -> "Vote":
+def _vote(number: int, trained: int, inks: list[Ink]) -> Vote:
     # Importing torch takes seconds, which the default model's users should not wait.
     from engine.writers.fragment_model import FragmentModel
 

@@ -4,9 +4,7 @@ import cv2
 import numpy as np
 
 from engine.arrays import Ink
-
-CELL = 16
-"""The side of a fragment in canvas pixels, which is the encoder's stride."""
+from engine.nets.sizes import CELL
 
 # The median letter size of IAM's training words, which were scanned at 300 dpi.
 TYPICAL_SIZE = 36

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array, Grey, Ink
+from engine.nets.sizes import GLYPH_SIDE
 
 PAPER_SIDE = 105
-SIDE = 48
-# The ink's longer side within SIDE. The margin keeps distorted training glyphs in the frame.
+# The ink's longer side within GLYPH_SIDE. The margin keeps distorted training glyphs in the frame.
 SPAN = 38
 # No published digit set is larger than this. Larger pictures are scans or photos, and may be unevenly lit.
 PHOTO_SIDE = 128
@@ -100,7 +100,7 @@ def _isolate(ink: Array, margins: bool) -> tuple[Array, float]:
 
 
 def _redraw(ink: Array, margins: bool) -> Array:
-    glyph: Array = np.zeros((SIDE, SIDE), np.uint8)
+    glyph: Array = np.zeros((GLYPH_SIDE, GLYPH_SIDE), np.uint8)
     if ink.max() < LEAST_CONTRAST:
         return glyph
     crop, level = _isolate(ink, margins)
@@ -115,7 +115,7 @@ def _redraw(ink: Array, margins: bool) -> Array:
         )
     else:
         strokes = cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC) > level
-    top, left = (SIDE - strokes.shape[0]) // 2, (SIDE - strokes.shape[1]) // 2
+    top, left = (GLYPH_SIDE - strokes.shape[0]) // 2, (GLYPH_SIDE - strokes.shape[1]) // 2
     glyph[top : top + strokes.shape[0], left : left + strokes.shape[1]] = strokes
     if cv2.connectedComponents(1 - glyph, connectivity=4)[0] > 1 + MOST_LOOPS:
         glyph = cv2.morphologyEx(glyph, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from engine.ink.canvas import CELL
 from engine.nets.runtime import CHANNELS
+from engine.nets.sizes import CELL
 
 NECK = CHANNELS[-1]
 

@@ -9,9 +9,9 @@ import torch
 from onnx.external_data_helper import set_external_data
 from onnx.utils import Extractor
 
-from engine.ink.canvas import CELL
 from engine.nets.encoder import Encoder
 from engine.nets.runtime import GRAPH, KIND, WEIGHTS
+from engine.nets.sizes import CELL
 from engine.nets.weights import save_weights
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.ink.glyphs import SIDE
+from engine.nets.sizes import GLYPH_SIDE
 
 
 class GlyphEncoder(nn.Module):
@@ -21,7 +21,7 @@ class GlyphEncoder(nn.Module):
             nn.MaxPool2d(2),
             *_stage(128, 96),
             nn.Flatten(),
-            nn.Linear(96 * (SIDE // 8) ** 2, 64, bias=False),
+            nn.Linear(96 * (GLYPH_SIDE // 8) ** 2, 64, bias=False),
             # Centres the vectors, so that unrelated glyphs have a cosine near 0.
             nn.BatchNorm1d(64, affine=False),
         )

@@ -8,9 +8,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar, cast
-
-T = TypeVar("T")
+from typing import cast
 
 MAX_BYTES = 1_000_000_000  # About a hundred prepared A4 pages.
 
@@ -22,7 +20,7 @@ class Cache:
         self.folder = folder
         self.max_bytes = max_bytes
 
-    def fetch(self, key: object, compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: object, compute: Callable[[], T]) -> T:
         """What `compute` returns, remembered under a key of all that it depends on.
 
         The key is anything that joblib can hash, such as `("fragments", digest, model_hash, count)`.

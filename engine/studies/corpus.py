@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
-from typing import Literal, TypeVar
+from typing import Literal
 
 import joblib
 import numpy as np
@@ -27,7 +27,6 @@ from engine.training.two_stream import Labelled
 Part = Literal["fit", "validation", "test", "photo"]
 """`photo` is the test words, degraded as if photographed."""
 
-Prepared = TypeVar("Prepared")
 
 # Enough work to repay starting a process.
 WORDS_PER_JOB = 400
@@ -66,7 +65,7 @@ class Corpus:
     def _labelled(self, part: Part) -> Labelled:
         return Labelled(Sheet(self.fragments(part), pick_device()), self.labels(part))
 
-    def _prepared(self, prepare: Callable[[Grey], Prepared], part: Part) -> list[Prepared]:
+    def _prepared[Prepared](self, prepare: Callable[[Grey], Prepared], part: Part) -> list[Prepared]:
         memory = joblib.Memory(home() / "studies" / "cache", verbose=0)
         images = [sample.image for sample in self.samples(part)]
         words: list[Prepared] = memory.cache(prepare_all, ignore=["images"])(
@@ -88,12 +87,14 @@ def fragments_of(grey: Grey, most: int) -> Fragments:
     return find_fragments(ink_or_blank(grey), most)
 
 
-def prepare_one(prepare: Callable[[Grey], Prepared], image: bytes, photo_seed: int | None) -> Prepared:
+def prepare_one[Prepared](
+    prepare: Callable[[Grey], Prepared], image: bytes, photo_seed: int | None
+) -> Prepared:
     grey = decode(image)
     return prepare(grey if photo_seed is None else photo_test(grey, photo_seed))
 
 
-def prepare_all(
+def prepare_all[Prepared](
     prepare: Callable[[Grey], Prepared], images: list[bytes], digest: str, part: Part
 ) -> list[Prepared]:
     """`digest` and `part` stand for the images in the cache's key."""

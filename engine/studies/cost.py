@@ -12,11 +12,11 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from engine.arrays import Grey
 from engine.hardware import processor
-from engine.ink.canvas import CELL
 from engine.ink.fragments import find_fragments
 from engine.ink.read import decode
 from engine.nets.encoder import Encoder
 from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
+from engine.nets.sizes import CELL
 from engine.nets.two_stream import FRAGMENT, TwoStream
 from engine.nets.variants import VARIANTS
 from engine.studies.corpus import ink_or_blank

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from engine.arrays import Ink
-from engine.ink.canvas import CELL
+from engine.nets.sizes import CELL
 
 # Geometric jitter stays small, because size, slant and proportions are part of a hand.
 ZOOM, STRETCH, TILT, SHEAR = 0.15, 0.04, 0.05, 0.04

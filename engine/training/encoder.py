@@ -13,10 +13,11 @@ from torch.nn import functional as F
 
 from engine.arrays import Ink
 from engine.errors import InktraceError
-from engine.ink.canvas import CELL, at_size
+from engine.ink.canvas import at_size
 from engine.ink.degrade import other_pen, rephotographed
 from engine.nets.encoder import NECK, Encoder, ink_shares
 from engine.nets.export import export_encoder
+from engine.nets.sizes import CELL
 from engine.progress import Progress, silent
 from engine.training.augment import TWINS, Pack, blank_cells, make_twins, vary_tone
 from engine.training.loop import Epoch, Schedule, pick_device, train

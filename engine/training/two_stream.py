@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -22,8 +21,6 @@ from engine.training.sheet import Sheet
 KIND = "two-stream"
 STREAM_KIND = "independent-stream"
 SMOOTHING = 0.1  # section VII-C
-
-Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ def schedule_for(regime: Regime, words: int, samples: int, seed: int) -> Schedul
     )
 
 
-def on_device(network: Network, device: torch.device) -> Network:
+def on_device[Network: torch.nn.Module](network: Network, device: torch.device) -> Network:
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return network.eval()
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array, Ink
-from engine.ink.canvas import CELL
+from engine.nets.sizes import CELL
 from engine.parallel import in_parallel
 from engine.writers.features import level
 from engine.writers.likeness import NEIGHBOURS

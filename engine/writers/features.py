@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from engine.arrays import Array, Ink
-from engine.ink.canvas import CELL, at_size, place
+from engine.ink.canvas import at_size, place
 from engine.ink.degrade import rephotographed
 from engine.nets.runtime import CHANNELS, Runtime
+from engine.nets.sizes import CELL
 from engine.parallel import in_parallel, is_worker
 
 # The outline of the median IAM training word, in letter sizes.

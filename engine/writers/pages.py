@@ -10,7 +10,7 @@ from engine.errors import InktraceError
 from engine.ink.files import File
 from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
 from engine.ink.writing import Writing, find_writing
-from engine.parallel import Result, bunches, in_parallel, one_blas_thread
+from engine.parallel import bunches, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.writers.model import Model
 
@@ -88,7 +88,7 @@ def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, t
     return {number: result for number, result in enumerate(results, 1) if isinstance(result, tuple)}
 
 
-def each_page(
+def each_page[Result](
     work: Callable[[Leaf], Result], files: Sequence[File], progress: Progress = silent
 ) -> Iterator[Result | Unread]:
     """Work on every page of every file, on every core, with only a few files in memory. Results keep order.
@@ -98,7 +98,7 @@ def each_page(
     return each_bunch(lambda leaves: map(work, leaves), files, progress, most=1)
 
 
-def each_bunch(
+def each_bunch[Result](
     work: Callable[[list[Leaf]], Iterable[Result]], files: Sequence[File], progress: Progress, most: int
 ) -> Iterator[Result | Unread]:
     """Likewise, but the pages of small files come up to `most` at a time. `work` gives a result for each."""

@@ -7,9 +7,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from engine.data.synthetic import draw_word
 from engine.errors import InktraceError
-from engine.ink.canvas import CELL, MOST_HEIGHT, MOST_WIDTH, at_size, letter_size, place
+from engine.ink.canvas import MOST_HEIGHT, MOST_WIDTH, at_size, letter_size, place
 from engine.ink.clean import lift_ink
 from engine.ink.degrade import coarsened, other_pen, photo_test, rephotographed
+from engine.nets.sizes import CELL
 
 WORD = draw_word(2, "handwriting", 0)
 

@@ -26,7 +26,7 @@ def scored(request):
     """A method, and the slow way to score all pairs of two groups of its sources on one digit."""
     if request.param == "default":
         rows = [(127 * each / np.linalg.norm(each, axis=1)[:, None]).astype(np.int8) for each in features(8)]
-        method = Cosines(tuple(map(Script, SOURCES, COUNTS, [GLYPHS] * 4, rows)))
+        method = Cosines(tuple(map(Script, SOURCES, COUNTS, [GLYPHS] * 4, rows, strict=False)))
         vectors, score = [each / 127 for each in rows], np.dot
     else:
         torch.manual_seed(0)
@@ -35,7 +35,9 @@ def scored(request):
         vectors = [each.astype(np.float32) for each in features(8)]
         means, slices, rows = score_pairs(network, vectors, DIGITS)
         own = np.split(np.round(255 * rows).astype(np.uint8), COUNTS.sum(1).cumsum()[:-1])
-        method = KochScores(tuple(map(Script, SOURCES, COUNTS, [GLYPHS] * 4, own)), means, slices, {})
+        method = KochScores(
+            tuple(map(Script, SOURCES, COUNTS, [GLYPHS] * 4, own, strict=False)), means, slices, {}
+        )
         weight, bias = network.head.weight.detach().numpy()[0], network.head.bias.item()
 
         def score(one, other):

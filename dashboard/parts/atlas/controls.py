@@ -1,7 +1,6 @@
 """The choices that every view of the atlas follows."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import streamlit as st
 
@@ -10,8 +9,6 @@ from engine.data.numerals import DIGITS
 from engine.numerals.methods import Script, default_method
 from engine.numerals.settings import Level, Linkage, MethodName, Settings
 from engine.numerals.similarity import leaves_of
-
-T = TypeVar("T")
 
 METHODS: dict[MethodName, str] = {"default": "Inktrace's method", "paper": "Published method"}
 LEVELS: dict[Level, str] = {"language": "Languages", "source": "Sources"}
@@ -50,7 +47,7 @@ def choose_settings(added: Sequence[Script]) -> Settings:
     return Settings(method, level, scripts, tuple(sorted(digits)), linkage, pairs if sampled else None, seed)
 
 
-def _one_of(label: str, options: dict[T, str], labelled: bool = False) -> T:
+def _one_of[T](label: str, options: dict[T, str], labelled: bool = False) -> T:
     return st.segmented_control(
         label,
         list(options),
