@@ -3,13 +3,13 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from dashboard.gate import Gate
-from dashboard.lifetime import lifetime
-from dashboard.parts.page import ASSETS, messages
-from dashboard.parts.visit import is_public, turn
+from dashboard.server.gate import Gate
+from dashboard.server.lifetime import lifetime
+from dashboard.server.visit import is_public, turn
 from dashboard.warming import after_first_screen, warm_browser
+from dashboard.widgets.page import ASSETS, messages
 
-# Section, file in views/, title, Material icon. The file's name is the page's address.
+# Section, file or folder in views/, title, Material icon. Its name is the page's address.
 PAGES = (
     ("", "identify", "Identify", "search"),
     ("", "own_hand", "Try your own hand", "draw"),
@@ -25,6 +25,7 @@ PAGES = (
     ("Research", "train", "Train", "model_training"),
 )
 OWNER_ONLY = {"train"}
+VIEWS = ASSETS.parent / "views"
 
 
 def show() -> None:
@@ -34,7 +35,8 @@ def show() -> None:
     sections: dict[str, list[st.Page]] = {}
     for section, name, title, icon in PAGES:
         if not (is_public() and name in OWNER_ONLY):
-            page = st.Page(f"views/{name}.py", title=title, icon=f":material/{icon}:")
+            script = f"{name}/page.py" if (VIEWS / name).is_dir() else f"{name}.py"
+            page = st.Page(VIEWS / script, title=title, icon=f":material/{icon}:", url_path=name)
             sections.setdefault(section, []).append(page)
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Inktrace")

@@ -54,7 +54,7 @@ def _settle() -> None:
 
 
 def _first_gallery() -> None:
-    from dashboard.parts.gallery import demos, offered_galleries
+    from dashboard.widgets.gallery import demos, offered_galleries
     from engine.writers.demo import load_demo
 
     if (name := offered_galleries(Workspace(), own=False)[1]) == demos()[0]:
@@ -84,7 +84,7 @@ def _answering() -> None:
 
 
 def _comparing() -> None:
-    from dashboard.parts.examples import PAIRS, example
+    from dashboard.views.compare.examples import PAIRS, example
 
     for known, questioned in PAIRS.values():
         example(known, True)
@@ -92,7 +92,7 @@ def _comparing() -> None:
 
 
 def _atlas() -> None:
-    from dashboard.parts.atlas.controls import USUAL_PAIRS
+    from dashboard.views.atlas.controls import USUAL_PAIRS
     from engine.numerals.records import explore_in
     from engine.numerals.settings import Settings
 

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import BLUE, GREY, ORANGE, colour, styled
-from dashboard.parts.text import plotly_text, shortened
+from dashboard.text import plotly_text, shortened
 from engine.arrays import Array
 from engine.numerals.atlas import Atlas
 from engine.numerals.families import Agreement

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import ORANGE, styled
-from dashboard.parts.pictures import data_url
+from dashboard.widgets.pictures import data_url
 from engine.arrays import Array
 from engine.ink.clean import on_paper
 from engine.ink.fragments import Fragments

@@ -6,8 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import GREY, PALETTE, colour, styled
-from dashboard.parts.pictures import data_url
-from dashboard.parts.text import plotly_text, shortened
+from dashboard.text import plotly_text, shortened
+from dashboard.widgets.pictures import data_url
 from engine.arrays import Array
 from engine.writers.grouping import Grouping, Item
 

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import BLUE, GREY, styled
-from dashboard.parts.text import percent, plotly_text, shortened
+from dashboard.text import percent, plotly_text, shortened
 from engine.writers.answer import Answer
 
 NOBODY = "Someone else"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from dashboard.figures.theme import BLUE, GREEN, GREY, ORANGE, PINK, colour, styled
-from dashboard.parts.text import plotly_text
+from dashboard.text import plotly_text
 from engine.nets.variants import ATTENTION
 from engine.studies.plans import method_label
 from engine.studies.results import Row, interval

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dashboard.figures.studies import accuracy_chart, gain_chart
-from dashboard.parts import study
-from dashboard.parts.page import chart, heading, messages
+from dashboard.widgets import study
+from dashboard.widgets.page import chart, heading, messages
 
 SECTIONS = {
     "streams": (

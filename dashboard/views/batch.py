@@ -6,12 +6,12 @@ from functools import cached_property
 
 import streamlit as st
 
-from dashboard.parts.answer import VERDICTS
-from dashboard.parts.gallery import demos, gallery_heading, switch_gallery
-from dashboard.parts.page import empty_state, progress_bar
-from dashboard.parts.past import answer_cells, answer_table, show_past
-from dashboard.parts.sources import choose_sources
-from dashboard.parts.text import counted, markdown_text
+from dashboard.text import counted, markdown_text
+from dashboard.widgets.answer import VERDICTS
+from dashboard.widgets.gallery import demos, gallery_heading, switch_gallery
+from dashboard.widgets.page import empty_state, progress_bar
+from dashboard.widgets.past import answer_cells, answer_table, show_past
+from dashboard.widgets.sources import choose_sources
 from engine.ink.files import File, list_files
 from engine.sheets import csv_bytes
 from engine.writers.batch import COLUMNS, Row, identify_files
@@ -125,7 +125,7 @@ def table_row(row: Row, folder: str) -> dict[str, object]:
 gallery = gallery_heading("Batch", "Attribute a folder of scans and PDFs, page by page.")
 if not len(gallery.roster):
     empty_state("group", "Nobody is enrolled in this gallery", "Add some known writing, or choose a demo.")
-    st.page_link("views/writers.py", label="Enrol writers", icon=":material/arrow_forward:")
+    st.page_link("views/writers/page.py", label="Enrol writers", icon=":material/arrow_forward:")
     st.stop()
 
 if files := ask(gallery):

@@ -7,11 +7,11 @@ from itertools import count
 import streamlit as st
 
 from dashboard.figures.grouping import label, map_figure, tree_figure
-from dashboard.parts.gallery import choose_gallery, gallery_title, switch_gallery
-from dashboard.parts.page import chart, empty_state, heading, messages, paged, progress_bar
-from dashboard.parts.pictures import show_strip
-from dashboard.parts.sources import choose_sources
-from dashboard.parts.text import counted, markdown_text
+from dashboard.text import counted, markdown_text
+from dashboard.widgets.gallery import choose_gallery, gallery_title, switch_gallery
+from dashboard.widgets.page import chart, empty_state, heading, messages, paged, progress_bar
+from dashboard.widgets.pictures import show_strip
+from dashboard.widgets.sources import choose_sources
 from engine.arrays import Array
 from engine.data.synthetic import draw_page
 from engine.ink.files import list_files

@@ -4,11 +4,11 @@ from datetime import UTC
 
 import streamlit as st
 
-from dashboard.parts.gallery import gallery_title
-from dashboard.parts.page import empty_state, heading
-from dashboard.parts.past import answer_cells, answer_table, show_past
-from dashboard.parts.text import counted
-from dashboard.parts.visit import workspace
+from dashboard.server.visit import workspace
+from dashboard.text import counted
+from dashboard.widgets.gallery import gallery_title
+from dashboard.widgets.page import empty_state, heading
+from dashboard.widgets.past import answer_cells, answer_table, show_past
 from engine.store.identifications import Past
 from engine.writers import history
 
@@ -35,7 +35,7 @@ answers, total = history.latest(workspace(), search=st.session_state.get("histor
 if not total:
     empty_state("history", "No answers yet", "What you identify is listed here.")
     with st.container(horizontal=True, horizontal_alignment="center"):
-        st.page_link("views/identify.py", label="Identify some writing", icon=":material/search:")
+        st.page_link("views/identify/page.py", label="Identify some writing", icon=":material/search:")
     st.stop()
 
 controls = st.container(horizontal=True, vertical_alignment="center")

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard.parts.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
-from dashboard.parts.gallery import demos, open_gallery
-from dashboard.parts.page import heading, messages
-from dashboard.parts.pictures import show_strip
-from dashboard.parts.question import bring_writing, choose_way
-from dashboard.parts.text import counted
+from dashboard.text import counted
+from dashboard.widgets.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
+from dashboard.widgets.gallery import demos, open_gallery
+from dashboard.widgets.page import heading, messages
+from dashboard.widgets.pictures import show_strip
+from dashboard.widgets.question import bring_writing, choose_way
 from engine.ink.clean import on_paper
 from engine.ink.read import Document
 from engine.writers.answer import Identification

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from dashboard.figures.studies import curve_chart
-from dashboard.parts.gallery import gallery_title
-from dashboard.parts.page import chart, empty_state, heading, messages
-from dashboard.parts.paper_model import run_label
-from dashboard.parts.study import csv_download, figures_in
-from dashboard.parts.text import markdown_text
-from dashboard.parts.visit import workspace
+from dashboard.server.visit import workspace
+from dashboard.text import markdown_text
+from dashboard.widgets.gallery import gallery_title
+from dashboard.widgets.page import chart, empty_state, heading, messages
+from dashboard.widgets.paper_model import run_label
+from dashboard.widgets.study import csv_download, figures_in
 from engine.data.catalogue import available, locate
 from engine.nets.variants import ATTENTION, VARIANTS
 from engine.studies.plans import method_label

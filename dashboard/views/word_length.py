@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dashboard.figures.studies import length_chart
-from dashboard.parts import study
-from dashboard.parts.page import chart, heading
+from dashboard.widgets import study
+from dashboard.widgets.page import chart, heading
 from engine.nets.variants import ATTENTION
 from engine.studies.findings import where
 

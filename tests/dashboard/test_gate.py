@@ -3,8 +3,8 @@
 import pytest
 import streamlit as st
 
-from dashboard.gate import refusal
-from dashboard.parts.visit import is_public
+from dashboard.server.gate import refusal
+from dashboard.server.visit import is_public
 from engine.hosting import Launch, announce
 
 

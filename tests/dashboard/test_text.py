@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dashboard.parts.text import markdown_text, percent, plotly_text
+from dashboard.text import markdown_text, percent, plotly_text
 
 NAMES = st.text("ab1 *_`[]()<>#:$~-+=!&;%{}\\/|'李", min_size=1).map(str.strip)
 

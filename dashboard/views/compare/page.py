@@ -1,0 +1,102 @@
+"""Compare: known against questioned writing, weighed as a likelihood ratio."""
+
+import streamlit as st
+
+from dashboard.figures.comparison import scale_figure, scores_figure
+from dashboard.text import markdown_text
+from dashboard.views.compare.examples import PAIRS, example
+from dashboard.views.compare.side import Side, show_side, uploaded_pages
+from dashboard.widgets.page import chart, empty_state, heading, messages
+from dashboard.widgets.pictures import show_strip
+from dashboard.widgets.report import comparison_download
+from dashboard.widgets.writing import upload_documents
+from engine.ink.clean import on_paper
+from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
+from engine.writers.exhibits import inks_of, word_pairs
+from engine.writers.model import default_model
+from engine.writers.rates import comparison_rates
+
+
+def offer_examples() -> tuple[int, int] | None:
+    """They go as soon as the user brings a file, which must never be weighed against an example."""
+    with st.container():
+        if st.session_state.get("compare-Known") or st.session_state.get("compare-Questioned"):
+            return None
+        chosen = st.pills("Nothing at hand? Try synthetic hands", list(PAIRS), key="compare-example")
+    return PAIRS[chosen] if chosen else None
+
+
+def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:
+    with st.card(title, icon=":material/verified:" if known else ":material/help:"):
+        documents = upload_documents(hint, f"compare-{title}")
+        with messages():
+            pages = example(hands[not known], known) if hands else uploaded_pages(documents, known)
+            return show_side(pages, known) if pages else None
+    return None
+
+
+def show_result(comparison: Comparison) -> None:
+    with st.card("Result", icon=":material/balance:", key="result"):
+        said, scale = st.columns(2, gap="medium", vertical_alignment="center")
+        with said:
+            st.subheader(markdown_text(comparison.statement), anchor=False)
+            st.markdown(meaning(comparison))
+        with scale:
+            favoured = "one writer" if comparison.log10_lr >= 0 else "two writers"
+            st.metric(f"Likelihood ratio, for {favoured}", f"{ratio(comparison):,.8g} ×")
+            chart(scale_figure(comparison), "scale")
+            st.caption(f"log10 likelihood ratio: {comparison.log10_lr:+.1f}")
+        for caveat in comparison.caveats:
+            st.warning(markdown_text(caveat), icon=":material/info:")
+
+
+def show_rates(comparison: Comparison) -> None:
+    about = "Among reference pairs with about as much writing as this case."
+    with st.card("How often it errs", icon=":material/query_stats:", caption=about):
+        chart(scores_figure(comparison), "scores")
+        rates = st.grid(2, min_column_width=200)
+        for name, rate in comparison_rates(comparison).items():
+            rates.markdown(f"{name}  \n**{rate}**")
+        st.caption(f"Measured at this strength of evidence. {markdown_text(comparison.population)}")
+
+
+def show_words_alike(known: Side, questioned: Side) -> None:
+    about = "The fullest questioned words, each beside the known word most like it."
+    with st.card("Word by word", icon=":material/compare:", caption=about):
+        known_inks, asked = inks_of(known.exhibits), inks_of(questioned.exhibits)
+        titles = st.grid(2, min_column_width=100)
+        titles.caption("Known")
+        titles.caption("Questioned")
+        for first, second in word_pairs(known.vectors, questioned.vectors, asked, 6):
+            row = st.grid(2, min_column_width=100, vertical_alignment="center")
+            with row.container():
+                show_strip([on_paper(known_inks[first])], "A known word")
+            with row.container():
+                show_strip([on_paper(asked[second])], "A questioned word")
+
+
+heading("One writer or two?", "Weigh questioned writing against known writing. It needs no gallery.")
+hands = offer_examples()
+result = st.container()
+left, right = st.columns(2)
+with left:
+    known = ask("Known", "Words, lines or pages whose writer is certain", True, hands)
+with right:
+    questioned = ask("Questioned", "The writing whose writer is in doubt", False, hands)
+
+if known and questioned:
+    comparison = compare_vectors(default_model(), known.vectors, questioned.vectors)
+    with result:
+        show_result(comparison)
+        comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
+    left, right = st.columns(2)
+    with left:
+        show_rates(comparison)
+    with right:
+        show_words_alike(known, questioned)
+else:
+    empty_state(
+        "balance",
+        "Add writing to both sides",
+        "You get the weight of the evidence, its error rates and a report. It is not validated for court.",
+    )

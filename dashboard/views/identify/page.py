@@ -1,0 +1,146 @@
+"""Identify: bring some writing, and see who wrote it and why."""
+
+import streamlit as st
+
+from dashboard.server.visit import is_public
+from dashboard.text import counted, markdown_text
+from dashboard.views.identify.bundle import choose_page, show_all_pages
+from dashboard.widgets.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
+from dashboard.widgets.gallery import demos, heading_with_choice, open_gallery, switch_gallery
+from dashboard.widgets.page import empty_state, messages
+from dashboard.widgets.paper_model import choose_paper_model, show_paper_answer
+from dashboard.widgets.question import bring_writing, choose_way, show_examples
+from dashboard.widgets.report import identification_download
+from dashboard.widgets.writing import Marked, marked_page, show_words
+from engine.ink.read import Document, page_count
+from engine.training.runs import Run
+from engine.writers.answer import Identification, word_writers
+from engine.writers.demo import Example, load_demo
+from engine.writers.gallery import Gallery
+from engine.writers.history import record
+from engine.writers.pages import Page
+
+
+def ask(name: str) -> tuple[Document | Example | None, Run | None]:
+    """The writing that was brought last, whichever way, and the paper's network if one is chosen."""
+    own, offered = st.columns(2, gap="medium")
+    with own:
+        with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+            way, run = choose_way("way"), None
+            if not is_public():
+                with st.popover("Model", type="tertiary"):
+                    run = choose_paper_model()
+        brought = bring_writing(way, "asked", "Identify", "Write a word here")
+    if brought and brought.digest != st.session_state.get("brought"):
+        st.session_state["question"] = brought
+    st.session_state["brought"] = brought and brought.digest
+    with offered:
+        examples = offer_examples(name)
+    question: Document | Example | None = st.session_state.get("question")
+    return None if isinstance(question, Example) and question not in examples else question, run
+
+
+def offer_examples(name: str) -> tuple[Example, ...]:
+    if name not in demos():
+        writers = counted(len(open_gallery(name).roster), "writer")
+        st.caption(f"This gallery has {writers}. Nothing at hand to try?")
+        st.button(
+            "Try the demo's samples", icon=":material/touch_app:", on_click=switch_gallery, args=[demos()[0]]
+        )
+        return ()
+    with st.spinner("Reading the data set"):
+        demo = load_demo(name)
+    st.caption(f"**Or click a sample.** {markdown_text(demo.about)}")
+    if example := show_examples(demo.examples):
+        st.session_state["question"] = example
+    return demo.examples
+
+
+@st.cache_resource(scope="session", max_entries=4, show_spinner="Reading the hand")
+def identified(case: object, _gallery: Gallery, _page: Marked) -> tuple[Identification, list[str | None]]:
+    """The answer, and each word's writer."""
+    result = _gallery.identify_writings([_page.kept])
+    return result, word_writers(_gallery.model, _gallery.roster, result)
+
+
+def show_writing(
+    document: Document, page: Marked, writers: list[str | None] | None, truth: str | None
+) -> None:
+    about = f"Really by {truth}" if truth else document.name
+    with st.card(
+        "The writing",
+        icon=":material/ink_pen:",
+        caption=markdown_text(about),
+        height="content" if page.found.kind == "page" else "stretch",
+    ):
+        show_words(page, writers)
+
+
+def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> None:
+    page = marked_page(document, number, "asked")
+    case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
+    result, writers = identified(case, gallery, page)
+    show_verdict(result)
+    reveal_verdict(document.digest)
+    writing, ranking = st.columns(2)
+    with writing:
+        show_writing(document, page, writers, truth)
+    with ranking:
+        show_ranking(result)
+    with ranking if page.found.kind == "page" else st.container():
+        show_evidence(gallery, result)
+    with st.container(horizontal=True):
+        identification_download(gallery, result, [(document, number, page)])
+        offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
+    in_table = page_count(document) > 1 and not page.changed  # `show_all_pages` records those.
+    if not in_table and case not in st.session_state.setdefault("recorded", set()):
+        record(gallery, result, document, number)
+        st.session_state["recorded"].add(case)
+
+
+def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> None:
+    with st.popover("I know who wrote this", icon=":material/person_add:"):
+        names = [candidate.writer for candidate in result.ranking]
+        name = st.selectbox(
+            "Writer", names, None, placeholder="Choose or type a name", accept_new_options=True
+        )
+        if st.button("Enrol this writing", disabled=not name) and name:
+            gallery.enrol_pages(name, [page])
+            st.toast(f"Enrolled for {markdown_text(name)}.", icon=":material/check:")
+            del st.session_state["question"]
+            st.rerun()
+
+
+name = heading_with_choice(
+    "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
+)
+question, run = ask(name)
+# After the ways to ask, so that a demo's first enrolment does not hold up the first screen.
+gallery = open_gallery(name)
+if not (run or len(gallery.roster)):
+    empty_state(
+        "group", "Nobody is enrolled in this gallery", "Add some known writing first, or try the demo."
+    )
+    st.page_link("views/writers/page.py", label="Enrol writers", icon=":material/arrow_forward:")
+elif question is None:
+    empty_state(
+        "search", "The answer appears here", "The likeliest writers, and the strokes that point to them."
+    )
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        st.page_link("views/own_hand.py", label="Try your own hand", icon=":material/draw:")
+        st.page_link("views/writers/page.py", label="Enrol your own writers", icon=":material/group_add:")
+else:
+    document, truth = (
+        (question.document, question.truth) if isinstance(question, Example) else (question, None)
+    )
+    number, overview = choose_page(document)
+    with messages():
+        if run:
+            page = marked_page(document, number, "asked")
+            show_writing(document, page, None, truth)
+            show_paper_answer(run, [page.kept])
+        else:
+            answer(gallery, document, number, truth)
+    if overview and not run:
+        with overview:
+            show_all_pages(gallery, document)

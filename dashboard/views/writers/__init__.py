@@ -1,0 +1,1 @@
+"""The Writers page."""

@@ -1,0 +1,64 @@
+"""Whole galleries: making, exporting, importing and deleting one."""
+
+import io
+
+import streamlit as st
+
+from dashboard.text import markdown_text
+from dashboard.widgets.gallery import demos, gallery_title, switch_gallery
+from dashboard.widgets.page import messages
+from engine.writers.gallery import Gallery
+from engine.writers.transfer import export_gallery, import_gallery
+
+
+def show_gallery_tools(gallery: Gallery) -> None:
+    def exported() -> bytes:
+        file = io.BytesIO()
+        export_gallery(gallery, file)
+        return file.getvalue()
+
+    empty = not len(gallery.roster)
+    with st.container(horizontal=True, gap="xsmall"):
+        if st.button("New gallery", icon=":material/add:", size="small"):
+            _new(gallery)
+        if st.button("Import", icon=":material/upload:", size="small"):
+            _import(gallery)
+        st.download_button(
+            "Export", exported, "gallery.inktrace", icon=":material/download:", size="small", disabled=empty
+        )
+        verb = "Reset" if gallery.name in demos() else "Delete"
+        if st.button(
+            f"{verb} gallery", icon=":material/delete:", size="small", disabled=not gallery.revision
+        ):
+            _delete(gallery, verb)
+
+
+@st.dialog("New gallery")
+def _new(gallery: Gallery) -> None:
+    with st.form("new-gallery", border=False), messages():
+        name = st.text_input("Name", placeholder="One for each collection or case")
+        if st.form_submit_button("Create", type="primary"):
+            switch_gallery(Gallery.open(name, gallery.workspace).name)
+            st.rerun()
+
+
+@st.dialog("Import a gallery")
+def _import(gallery: Gallery) -> None:
+    file = st.file_uploader("A gallery that Inktrace exported")
+    name = st.text_input("Name", placeholder="Leave empty to keep its own")
+    with messages():
+        if st.button("Import", type="primary", disabled=not file) and file:
+            with st.spinner("Importing"):
+                switch_gallery(import_gallery(file, name or None, gallery.workspace).name)
+            st.rerun()
+
+
+@st.dialog("Erase this gallery?")
+def _delete(gallery: Gallery, verb: str) -> None:
+    title = markdown_text(gallery_title(gallery.name))
+    st.markdown(f"This erases all that was added to **{title}**, and its history, for good.")
+    with messages():
+        if st.button(verb, type="primary"):
+            gallery.delete()
+            switch_gallery(None)
+            st.rerun()
