@@ -10,6 +10,7 @@ from engine.cli import atlas_build
 from engine.cli.output import Json, complain, emit, progress_bar, say, table
 from engine.errors import InktraceError
 from engine.numerals.settings import MAX_PAIRS, Level, Linkage, MethodName, Settings
+from engine.outputs import CSV, NEWICK, SVG, check_output, write_output
 
 if TYPE_CHECKING:
     from engine.numerals.atlas import Atlas
@@ -68,9 +69,15 @@ def atlas(
         raise InktraceError(
             "Only the default method can place an added script: Koch's weights are not shipped."
         )
+    named = [_named_path(option) for option in add or ()]
+    outputs = [(path, kind) for path, kind in ((newick, NEWICK), (csv, CSV), (image, SVG)) if path]
+    if len({path.resolve() for path, _ in outputs}) < len(outputs):
+        raise InktraceError("Give --newick, --csv and --image a file each.")
+    for path, kind in outputs:
+        check_output(path, kind, [source for _, source in named])
     chosen, workspace, folder = _digits(digits), Workspace(), folder or SHIPPED
     scripts, additions = added.kept(workspace, folder), []
-    for name, path in map(_named_path, add or ()):
+    for name, path in named:
         name = added.check_name(name, scripts, folder)
         with progress_bar(name) as progress:
             additions.append(added.add(name, read_digits([path], progress), progress, folder))
@@ -84,11 +91,11 @@ def atlas(
     record(result, workspace)
 
     if newick:
-        newick.write_text(result.newick() + "\n", encoding="utf-8")
+        write_output(newick, NEWICK, f"{result.newick()}\n".encode())
     if csv:
-        csv.write_bytes(result.csv())
+        write_output(csv, CSV, result.csv())
     if image:
-        image.write_text(draw(result, min(clusters, len(result.leaves))), encoding="utf-8")
+        write_output(image, SVG, draw(result, min(clusters, len(result.leaves))).encode())
     notices = [*(notice for addition in additions for notice in addition.notices), *result.notices]
     for notice in notices:
         complain(notice)

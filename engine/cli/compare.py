@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.output import Json, emit, progress_bar, replacing, say, table
+from engine.cli.output import Json, emit, progress_bar, say, table
+from engine.outputs import REPORT, check_output, write_output
 
 
 def compare(
@@ -22,6 +23,8 @@ def compare(
     from engine.writers.model import default_model
     from engine.writers.rates import comparison_rates
 
+    if report:
+        check_output(report, REPORT, [known, questioned])
     with progress_bar("Reading") as progress:
         first, second = examine(known, progress), examine(questioned, progress)
     model = default_model()
@@ -29,8 +32,7 @@ def compare(
     if report:
         from engine.writers.report import comparison_report
 
-        with replacing(report) as file:
-            file.write(comparison_report(model, first, second, result))
+        write_output(report, REPORT, comparison_report(model, first, second, result))
     if as_json:
         emit({key: value for key, value in vars(result).items() if not key.endswith("_scores")})
         return

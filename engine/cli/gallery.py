@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import GalleryName, Json, Yes, complain, confirm, done, records, replacing
+from engine.cli.output import GalleryName, Json, Yes, complain, confirm, done, records
 from engine.errors import InktraceError
+from engine.outputs import GALLERY, output_file
 
 if TYPE_CHECKING:
     from engine.writers.gallery import Gallery
@@ -100,7 +101,7 @@ def export(
     from engine.writers.transfer import export_gallery
 
     known = _existing(gallery)
-    with replacing(file) as draft:
+    with output_file(file, GALLERY) as draft:
         export_gallery(known, draft)
     done(f"Exported {known.name} to {file}.", {"gallery": known.name, "file": str(file)}, as_json)
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.output import Json, complain, emit, progress_bar, replacing, say, table
+from engine.cli.output import Json, complain, emit, progress_bar, say, table
+from engine.outputs import CSV, check_output, output_file
 from engine.sheets import write_csv
 
 
@@ -23,8 +24,11 @@ def group(
     from engine.writers.grouping import COLUMNS, group_files
     from engine.writers.model import default_model
 
+    files = list_files(paths)
+    if csv:
+        check_output(csv, CSV, (file.path for file in files))
     with progress_bar("Reading") as progress:
-        grouping = group_files(default_model(), list_files(paths), progress)
+        grouping = group_files(default_model(), files, progress)
     rows = grouping.rows()
     if as_json:
         for row in rows:
@@ -38,7 +42,7 @@ def group(
         else:
             complain(skipped.error)
     if csv:
-        with replacing(csv) as file:
+        with output_file(csv, CSV) as file:
             write_csv(file, COLUMNS, rows)
     # The blank back of a sheet, in a file that has writing, is no failure.
     if {skipped.file for skipped in grouping.skipped} - {row[0] for row in rows}:

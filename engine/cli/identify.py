@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import GalleryName, Json, complain, emit, progress_bar, replacing, say, table
+from engine.cli.output import GalleryName, Json, complain, emit, progress_bar, say, table
+from engine.outputs import CSV, output_file
 from engine.sheets import write_csv
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ def identify(
     from engine.writers.batch import COLUMNS, identify_files
     from engine.writers.gallery import Gallery
 
+    files = list_files(paths)
     known = Gallery(gallery)
     with progress_bar("Re-embedding for the new model") as progress:
         known.refresh(progress)
@@ -34,7 +36,7 @@ def identify(
 
     def answered() -> Iterator[list[object]]:
         with progress_bar("Identifying") as progress:
-            for row in identify_files(known, list_files(paths), progress):
+            for row in identify_files(known, files, progress):
                 tally[row.outcome] += 1
                 last[:] = [row]
                 if as_json:
@@ -45,8 +47,8 @@ def identify(
 
     last: list[Row] = []
     if csv:
-        with replacing(csv) as file:
-            write_csv(file, COLUMNS, answered())
+        with output_file(csv, CSV, (file.path for file in files)) as sheet:
+            write_csv(sheet, COLUMNS, answered())
     else:
         for _ in answered():
             pass

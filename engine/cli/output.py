@@ -8,12 +8,10 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 import typer
 
-from engine.errors import InktraceError
 from engine.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object per line, and nothing else.")]
@@ -78,20 +76,6 @@ def done(sentence: str, record: Mapping[str, object], as_json: bool) -> None:
 def confirm(question: str, yes: bool) -> None:
     if not yes and sys.stdin.isatty():
         typer.confirm(_printable(question), abort=True, err=True)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)
-    except OSError as error:
-        raise InktraceError(f"{path}: can't be written ({error.strerror})") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.output import GalleryName, Json, done, progress_bar, replacing
+from engine.cli.output import GalleryName, Json, done, progress_bar
+from engine.outputs import REPORT, check_output, write_output
 
 
 def report(
@@ -22,13 +23,13 @@ def report(
     from engine.writers.gallery import Gallery
     from engine.writers.report import identification_report
 
+    check_output(pdf, REPORT, [path])
     known = Gallery(gallery)
     with progress_bar("Reading") as progress:
         known.refresh(progress)
         exhibits = examine(path, progress)
     inks = inks_of(exhibits)
     [(answer, _)] = attribute(known.model, known.roster, [inks])
-    with replacing(pdf) as file:
-        file.write(identification_report(known, exhibits, answer))
+    write_output(pdf, REPORT, identification_report(known, exhibits, answer))
     record = {"file": path, "verdict": answer.verdict, "report": str(pdf)}
     done(f"{answer.reason}\nWrote {pdf}.", record, as_json)

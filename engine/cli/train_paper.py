@@ -8,6 +8,7 @@ import typer
 from engine.cli.output import Json, complain, emit, progress_bar, say, table
 from engine.cli.study import PresetName, Seed
 from engine.errors import InktraceError
+from engine.outputs import WEIGHTS, check_output
 
 if TYPE_CHECKING:
     from engine.training.runs import Run
@@ -67,6 +68,8 @@ def omniglot_stream(
     from engine.places import home
     from engine.training.independent import pretrain_stream
 
+    weights.parent.mkdir(parents=True, exist_ok=True)
+    check_output(weights, WEIGHTS)
     with progress_bar("Pretraining") as progress:
         history = pretrain_stream(
             read_background(), home() / "studies" / "omniglot", weights, progress=progress

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from engine.arrays import Grey
 from engine.data.numerals import DigitSet, Source, read_sets
 from engine.errors import InktraceError
+from engine.outputs import PARQUET, output_file
 
 STAND_INS = ("Tamil", "Malayalam")
 PICTURES_PER_DIGIT = 48
@@ -81,7 +82,8 @@ def write_typeset(fonts: Path, path: Path) -> None:
                 png = cv2.imencode(".png", picture, [cv2.IMWRITE_PNG_BILEVEL, 1])[1]
                 rows.append((language, digit, png.tobytes()))
     path.parent.mkdir(parents=True, exist_ok=True)
-    pd.DataFrame(rows, columns=["source", "digit", "image"]).to_parquet(path)
+    with output_file(path, PARQUET) as file:
+        pd.DataFrame(rows, columns=["source", "digit", "image"]).to_parquet(file)
 
 
 def read_typeset(path: Path) -> dict[Source, DigitSet]:

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import nn
 
 from engine.nets.runtime import read_tensors
+from engine.outputs import replacing
 
 
 def save_weights(path: Path, network: nn.Module, metadata: dict[str, str]) -> None:
@@ -17,10 +18,8 @@ def save_weights(path: Path, network: nn.Module, metadata: dict[str, str]) -> No
         for name, tensor in network.state_dict().items()
     }
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".part")
-    save_file(tensors, unfinished, metadata)
-    unfinished.chmod(0o644)  # safetensors writes private files, which other accounts could not load.
-    unfinished.replace(path)
+    with replacing(path) as file:
+        file.write(save(tensors, metadata))
 
 
 def load_weights(path: Path, network: nn.Module, kind: str) -> dict[str, str]:

@@ -15,6 +15,7 @@ from engine.arrays import Array
 from engine.nets.attention import SOFTNESS
 from engine.nets.gr_rnn import GrRnn
 from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
+from engine.outputs import replacing
 from engine.places import home
 from engine.progress import Progress, silent
 from engine.studies.closed_set import closed_set_scores, recipe_under
@@ -85,8 +86,8 @@ class Lab:
             scores = self.scores(trial)
             places = ranks(scores, self.corpora[trial.data].labels("test").to(scores.device))
             device = torch.device("cpu") if trial.method in HANDCRAFTED else pick_device()
-            path.with_suffix(".part").write_text(json.dumps([places.tolist(), device_name(device)]))
-            path.with_suffix(".part").replace(path)
+            with replacing(path) as file:
+                file.write(json.dumps([places.tolist(), device_name(device)]).encode())
 
         places, device = json.loads(made(self.outcome_file(trial), write).read_text())
         return Outcome(np.array(places), device)

@@ -8,6 +8,7 @@ from typing import Any
 from filelock import FileLock
 
 from engine.nets.variants import SHIPPED
+from engine.outputs import replacing
 from engine.places import home
 from engine.studies.plans import method_label
 
@@ -38,9 +39,8 @@ def record(path: Path, rows: Sequence[Row]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(home() / "studies" / "results.lock"):
         merged = {tuple(row[key] for key in IDENTITY): row for row in [*read_rows(path), *rows]}
-        unfinished = path.with_suffix(".part")
-        unfinished.write_text("".join(json.dumps(row) + "\n" for row in merged.values()), "utf-8")
-        unfinished.replace(path)
+        with replacing(path) as file:
+            file.writelines(f"{json.dumps(row)}\n".encode() for row in merged.values())
 
 
 def by_run(rows: Sequence[Row]) -> dict[str, list[Row]]:

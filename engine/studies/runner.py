@@ -1,11 +1,11 @@
 """Runs a study from data sets to recorded rows."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from engine import outputs
 from engine.arrays import Array
 from engine.data.catalogue import DataSet, available, read_set
 from engine.data.splits import ClosedSet
@@ -58,7 +58,9 @@ def export_results(preset: Preset, data: str, folder: Path) -> list[Path]:
     if not all(path.exists() for path in weights.values()):
         raise InktraceError(f"Run `inktrace study run word-length --preset {preset.name}` on {data} first.")
     folder.mkdir(parents=True, exist_ok=True)
-    files = [Path(shutil.copy(path, folder / f"{variant}.safetensors")) for variant, path in weights.items()]
+    files = [folder / f"{variant}.safetensors" for variant in weights]
+    for file, path in zip(files, weights.values(), strict=True):
+        outputs.write_output(file, outputs.WEIGHTS, path.read_bytes())
     for study in STUDIES:
         own = sorted(read_rows(result_files(study)["own"]), key=lambda row: row["preset"])
         if rows := [row for row in own if row["preset"].split()[0] == preset.name]:
