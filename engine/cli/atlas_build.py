@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from engine.cli.device import Device
 from engine.cli.output import Json, emit, progress_bar, say, table
 from engine.numerals.settings import MethodName
 from engine.places import home
@@ -43,6 +44,7 @@ def train(
     ] = None,
     file: Typeset = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Steps in an epoch: fewer for a CPU.")] = None,
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Train a method's network, and score every source with it. An interrupted run goes on."""

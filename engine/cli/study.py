@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from engine.cli.device import Device
 from engine.cli.output import Json, complain, emit, progress_bar, say, table
 from engine.errors import InktraceError
 
@@ -30,6 +31,7 @@ def run(
     writers: Annotated[int | None, typer.Option(min=2, help="Take at most this many writers.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Train each network for this many.")] = None,
     seed: Seed = 0,
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Run studies. Finished work is skipped, and a network that was interrupted goes on training."""

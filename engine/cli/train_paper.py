@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from engine.cli.device import Device
 from engine.cli.output import Json, complain, emit, progress_bar, say, table
 from engine.cli.study import PresetName, Seed
 from engine.errors import InktraceError
@@ -27,6 +28,7 @@ def paper(
     preset: PresetName = "reduced",
     epochs: Annotated[int | None, typer.Option(min=1, help="In place of the preset's.")] = None,
     seed: Seed = 0,
+    device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Train the paper's network on a data set or a gallery. The Identify page then offers it."""
@@ -61,7 +63,9 @@ def runs(as_json: Json = False) -> None:
 
 @app.command()
 def omniglot_stream(
-    weights: Annotated[Path, typer.Argument(help="The safetensors file to write.")], as_json: Json = False
+    weights: Annotated[Path, typer.Argument(help="The safetensors file to write.")],
+    device: Device = None,
+    as_json: Json = False,
 ) -> None:
     """Pretrain the writer-independent stream on Omniglot, as the shipped one was."""
     from engine.data.omniglot import read_background

@@ -1,7 +1,8 @@
-"""Run the trained encoder without torch: ONNX Runtime starts in a tenth of the time, and runs faster."""
+"""Run trained networks without torch: ONNX Runtime starts in a tenth of the time, and runs faster."""
 
 import os
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,31 @@ def onnx_runtime() -> Any:
     return onnxruntime
 
 
+def most_threads() -> int:
+    """Unlike `os.cpu_count`, this leaves out the cores that a container or `taskset` withholds."""
+    return min(MOST_THREADS, cv2.getNumberOfCPUs())
+
+
+def open_session(graph: bytes, weights: Mapping[str, Array], threads: int = 1) -> Any:
+    """An `InferenceSession` of a graph, given those of the `weights` that it names. Threads may share it."""
+    runtime = onnx_runtime()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # An idle thread spins just long enough for the next layer. Longer, and a busy machine pays double.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Every input has its own shape, so a plan for memory would never be used twice.
+    options.enable_mem_pattern = False
+    named = {
+        name: runtime.OrtValue.ortvalue_from_numpy(array.astype(np.float32))
+        for name, array in weights.items()
+        if array.dtype.kind == "f" and name.encode() in graph
+    }
+    if named:
+        options.add_external_initializers(list(named), list(named.values()))
+    return runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
 class Runtime:
     """The encoder in a model's folder, on any processor. Threads may share it."""
 
@@ -56,7 +82,7 @@ class Runtime:
 
         `quick` takes the 8-bit copy where the folder has one, in place of single precision.
         """
-        key = _threads() if alone else 1, quick and bool(self.quick_graph)
+        key = most_threads() if alone else 1, quick and bool(self.quick_graph)
         with self._lock:
             if key not in self._sessions:
                 self._sessions[key] = self._session(*key)
@@ -65,22 +91,6 @@ class Runtime:
         return cells
 
     def _session(self, threads: int, quick: bool) -> Any:
-        runtime = onnx_runtime()
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # An idle thread spins just long enough for the next layer. Longer, and a busy machine pays double.
-        options.add_session_config_entry("session.intra_op.spin_duration_us", "100")
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Every word has its own shape, so a plan for memory would never be used twice.
-        options.enable_mem_pattern = False
         if quick:
-            return runtime.InferenceSession(self.quick_graph, options, ["CPUExecutionProvider"])
-        weights = {name: array.astype(np.float32) for name, array in self._weights.items() if array.ndim}
-        values = [runtime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
-        options.add_external_initializers(list(weights), values)
-        return runtime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])
-
-
-def _threads() -> int:
-    """Unlike `os.cpu_count`, this leaves out the cores that a container or `taskset` withholds."""
-    return min(MOST_THREADS, cv2.getNumberOfCPUs())
+            return open_session(self.quick_graph, {}, threads)
+        return open_session(self._graph, self._weights, threads)

@@ -17,7 +17,8 @@ from engine.nets.weights import load_weights, save_weights
 from engine.numerals.embedding import KIND, embed, embed_script
 from engine.numerals.portraits import mean_glyphs
 from engine.progress import Progress, silent
-from engine.training.loop import Schedule, pick_device, train
+from engine.training.device import on_device, pick_device
+from engine.training.loop import Schedule, train
 from engine.training.siamese import KochTask, PairTask
 
 ENCODER = Schedule(epochs=8, steps=500, batch=192, rate=3e-3, decay=0.05)
@@ -49,7 +50,7 @@ def train_encoder(out: Path, runs: Path, schedule: Schedule = ENCODER, progress:
     networks, accuracies = {}, {}
     for scale in SCALES:
         torch.manual_seed(schedule.seed)
-        networks[scale] = GlyphEncoder().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        networks[scale] = on_device(GlyphEncoder(), pick_device())
         task = PairTask(networks[scale], drawings, alphabets, scale)
         accuracies[scale] = train(task, schedule, runs / f"encoder-{scale:g}", progress)[-1]["accuracy"]
     best = max(SCALES, key=accuracies.__getitem__)

@@ -18,8 +18,8 @@ from engine.ink.degrade import photo_test
 from engine.ink.fragments import Fragments, find_fragments
 from engine.ink.read import decode
 from engine.places import home
+from engine.training.device import pick_device
 from engine.training.gr_rnn import Frames, fit_word
-from engine.training.loop import pick_device
 from engine.training.presets import Preset
 from engine.training.sheet import Sheet
 from engine.training.two_stream import Labelled

@@ -24,9 +24,10 @@ from engine.studies.intervals import with_interval
 from engine.studies.lab import Lab
 from engine.studies.plans import GR_RNN, Trial
 from engine.studies.results import Row
+from engine.training.device import on_device
 from engine.training.gr_rnn import Frames, fit_word
 from engine.training.sheet import Sheet
-from engine.training.two_stream import on_device, word_probabilities
+from engine.training.two_stream import word_probabilities
 from engine.writers.model import default_model
 
 CPU = torch.device("cpu")

@@ -23,12 +23,12 @@ from engine.studies.corpus import Corpus, Part
 from engine.studies.handcrafted import nearest_writer_scores
 from engine.studies.plans import GR_RNN, HANDCRAFTED, Trial
 from engine.studies.svm import svm_scores
+from engine.training.device import mixed_precision, on_device, pick_device
 from engine.training.gr_rnn import WordTask
-from engine.training.loop import mixed_precision, pick_device, train
+from engine.training.loop import train
 from engine.training.presets import Preset
 from engine.training.two_stream import (
     load_two_stream,
-    on_device,
     ranks,
     schedule_for,
     train_two_stream,

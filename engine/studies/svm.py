@@ -9,7 +9,7 @@ from torch.nn.functional import normalize
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.nets.two_stream import TwoStream
-from engine.training.loop import mixed_precision
+from engine.training.device import mixed_precision
 from engine.training.two_stream import Labelled, accuracies
 
 # Scoring costs a kernel value for each support vector of every writer, so each enrols a sample.

@@ -12,9 +12,10 @@ from engine.data.omniglot import Character
 from engine.nets.two_stream import CHANNELS, FEATURES, FRAGMENT, independent_stream
 from engine.nets.weights import save_weights
 from engine.progress import Progress, silent
-from engine.training.loop import Epoch, Schedule, pick_device, train
+from engine.training.device import on_device, pick_device
+from engine.training.loop import Epoch, Schedule, train
 from engine.training.siamese import PairTask
-from engine.training.two_stream import STREAM_KIND, on_device
+from engine.training.two_stream import STREAM_KIND
 
 SCHEDULE = Schedule(epochs=2, steps=400, batch=256, rate=4e-3, decay=0.05)
 

@@ -12,7 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from engine.errors import InktraceError
+from engine.outputs import replacing
 from engine.progress import Progress, silent
+from engine.training.device import mixed_precision
+from engine.training.device import pick_device as pick_device
+from engine.training.fingerprint import fingerprint
 
 Epoch = dict[str, float]
 """One line of `history.jsonl`: `epoch` (from 1), `loss`, `rate`, `seconds`, and the task's own metrics."""
@@ -38,7 +42,7 @@ class Schedule:
 
 
 class Task(Protocol):
-    """A network with its data."""
+    """A network with its data. A run resumes only for a task with the same `fingerprint`."""
 
     @property
     def network(self) -> nn.Module:
@@ -54,17 +58,6 @@ class Task(Protocol):
         """Metrics on held-out data, `accuracy` among them."""
 
 
-def pick_device() -> torch.device:
-    """CUDA or Apple's MPS where there is one, and otherwise the CPU."""
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """Products in bfloat16, which about doubles their speed, on hardware that need not emulate it."""
-    native = device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
-    return torch.autocast(device.type, torch.bfloat16, enabled=native, cache_enabled=False)
-
-
 def train(
     task: Task, schedule: Schedule, folder: Path, progress: Progress = silent, until: int | None = None
 ) -> list[Epoch]:
@@ -75,7 +68,12 @@ def train(
     network = task.network
     device = next(network.parameters()).device
     optimiser = _adamw(network, schedule, device)
-    history = _resume(folder, network, optimiser, schedule)
+    identity: dict[str, object] = {
+        "schedule": asdict(schedule),
+        "shapes": _shapes(network),
+        "fingerprint": fingerprint(task),
+    }
+    history = _resume(folder, network, optimiser, identity)
     rate = torch.tensor(schedule.rate, device=device if device.type == "cuda" else "cpu")
     for group in optimiser.param_groups:
         group.update(lr=rate, capturable=device.type == "cuda")
@@ -104,7 +102,7 @@ def train(
         with torch.no_grad():
             record |= task.validate()
         history.append(record | {"seconds": time.perf_counter() - started})
-        _checkpoint(folder, network, optimiser, schedule, history)
+        _checkpoint(folder, network, optimiser, identity, history)
     network.eval()
     return history
 
@@ -158,13 +156,16 @@ def _adamw(network: nn.Module, schedule: Schedule, device: torch.device) -> torc
 
 
 def _resume(
-    folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer, schedule: Schedule
+    folder: Path, network: nn.Module, optimiser: torch.optim.Optimizer, identity: dict[str, object]
 ) -> list[Epoch]:
     if not (folder / "checkpoint").exists():
         return []
     state = torch.load(folder / "checkpoint", map_location="cpu", weights_only=True)
-    if state["schedule"] != asdict(schedule) or state["shapes"] != _shapes(network):
-        raise InktraceError(f"{folder} holds a run with other settings or data; choose another folder")
+    # A checkpoint of version 0.3.0 has no fingerprint.
+    if any(state.get(key, value) != value for key, value in identity.items()):
+        raise InktraceError(
+            f"{folder} holds a run with other settings or data. Choose another folder, or remove that one."
+        )
     network.load_state_dict(state["network"])
     optimiser.load_state_dict(state["optimiser"])
     history: list[Epoch] = state["history"]
@@ -176,25 +177,23 @@ def _checkpoint(
     folder: Path,
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
-    schedule: Schedule,
+    identity: dict[str, object],
     history: list[Epoch],
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    state = {
-        "schedule": asdict(schedule),
-        "shapes": _shapes(network),
+    state = identity | {
         "network": network.state_dict(),
         "optimiser": optimiser.state_dict(),
         "history": history,
     }
-    torch.save(state, folder / "checkpoint.part")
-    (folder / "checkpoint.part").replace(folder / "checkpoint")
+    with replacing(folder / "checkpoint") as file:
+        torch.save(state, file)
     _write_history(folder, history)
 
 
 def _write_history(folder: Path, history: list[Epoch]) -> None:
-    (folder / "history.part").write_text("".join(json.dumps(epoch) + "\n" for epoch in history))
-    (folder / "history.part").replace(folder / "history.jsonl")
+    with replacing(folder / "history.jsonl") as file:
+        file.writelines(f"{json.dumps(epoch)}\n".encode() for epoch in history)
 
 
 def _shapes(network: nn.Module) -> list[list[int]]:

@@ -4,6 +4,7 @@ A word's windows overlap many times over, so its pixels take a tenth of the memo
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from engine.ink.fragments import Fragments
 from engine.nets.two_stream import FRAGMENT
+from engine.training.device import mixed_precision
 
 
 class Sheet:
@@ -86,6 +88,6 @@ def in_batches(layer: Callable[[Tensor], Tensor], items: Tensor, size: int) -> I
     on_cuda = items.device.type == "cuda"
     for batch in torch.split(items, size):
         padded = batch[torch.arange(size, device=items.device) % len(batch)] if on_cuda else batch
-        with torch.no_grad(), torch.autocast("cuda", torch.bfloat16, enabled=on_cuda):
+        with torch.no_grad(), mixed_precision(items.device) if on_cuda else nullcontext():
             result = layer(padded)
         yield result[: len(batch)].float()

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from engine.arrays import Array
 from engine.nets.siamese import KochNetwork
-from engine.training.loop import pick_device
+from engine.training.device import pick_device
 
 # Five of the 30 background alphabets: enough to tell recipes apart.
 HOLD_OUT_EVERY = 6
@@ -30,7 +30,7 @@ class PairTask:
     def __init__(self, network: nn.Module, drawings: Array, alphabets: Sequence[str], scale: float = SCALE):
         device = pick_device()
         self.network = network.to(device)
-        self.scale = scale
+        self.scale = torch.tensor(scale, device=device)
         held_out = sorted(set(alphabets))[::HOLD_OUT_EVERY]
         self.held_out = [
             torch.from_numpy(drawings[np.equal(alphabets, name)]).to(device) for name in held_out

@@ -14,6 +14,7 @@ from engine.nets.two_stream import TwoStream
 from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
 from engine.nets.weights import load_weights, read_metadata, save_weights
 from engine.progress import Progress, silent
+from engine.training.device import on_device
 from engine.training.loop import Schedule, train
 from engine.training.presets import Preset, Regime
 from engine.training.sheet import Sheet
@@ -75,11 +76,6 @@ def schedule_for(regime: Regime, words: int, samples: int, seed: int) -> Schedul
     return Schedule(
         regime.epochs, steps, regime.batch, regime.rate, regime.decay, regime.policy, regime.patience, seed
     )
-
-
-def on_device[Network: torch.nn.Module](network: Network, device: torch.device) -> Network:
-    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    return network.eval()
 
 
 def train_two_stream(

@@ -14,7 +14,7 @@ from engine.errors import InktraceError
 from engine.ink.fragments import find_fragments
 from engine.progress import Progress
 from engine.training.corpus import cut_words
-from engine.training.loop import pick_device
+from engine.training.device import pick_device
 from engine.training.presets import Preset
 from engine.training.runs import Order, Run
 from engine.training.sheet import Sheet

@@ -1,5 +1,7 @@
 import json
+from dataclasses import dataclass
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -57,6 +59,46 @@ def test_a_checkpoint_of_other_settings_is_refused(tmp_path):
     train(Line(), Schedule(1, 1, 4, 0.1), tmp_path)
     with pytest.raises(InktraceError, match="other settings"):
         train(Line(), SCHEDULE, tmp_path)
+
+
+@dataclass(frozen=True)
+class Settings:
+    noise: float
+
+
+def holding(pixel=0, writer="Ada", noise=0.1, label=0):
+    task = Line()
+    task.words = {"fit": [np.zeros((2, 3), np.uint8), np.full((2, 2), pixel, np.uint8)]}
+    task.writers, task.settings, task.labels = np.array([writer]), Settings(noise), torch.tensor([0, label])
+    return task
+
+
+@pytest.mark.parametrize("change", [{"pixel": 1}, {"writer": "Eva"}, {"noise": 0.2}, {"label": 1}], ids=str)
+def test_a_run_resumes_only_on_its_own_data_and_settings(tmp_path, change):
+    train(holding(), SCHEDULE, tmp_path, until=1)
+    before = (tmp_path / "checkpoint").read_bytes()
+    with pytest.raises(InktraceError, match="other settings or data"):
+        train(holding(**change), SCHEDULE, tmp_path)
+    assert (tmp_path / "checkpoint").read_bytes() == before
+
+    same = holding()
+    same.phase = 2
+    assert len(train(same, SCHEDULE, tmp_path, until=2)) == 2
+
+
+def test_a_task_may_state_its_own_fingerprint(tmp_path):
+    first, second = holding(pixel=1), holding(pixel=2)
+    first.fingerprint = second.fingerprint = "drawn afresh"
+    train(first, SCHEDULE, tmp_path, until=1)
+    assert len(train(second, SCHEDULE, tmp_path, until=2)) == 2
+
+
+def test_a_checkpoint_from_before_fingerprints_resumes(tmp_path):
+    [first] = train(holding(), SCHEDULE, tmp_path, until=1)
+    state = torch.load(tmp_path / "checkpoint")
+    del state["fingerprint"]
+    torch.save(state, tmp_path / "checkpoint")
+    assert train(holding(), SCHEDULE, tmp_path, until=2)[0] == first
 
 
 def test_one_cycle_climbs_to_the_rate_and_falls_to_nothing():
