@@ -52,6 +52,7 @@ class Task(Protocol):
         """The loss on a fresh batch, drawn and augmented on the device from torch's global generator.
 
         On CUDA this is captured in a graph, so its shapes are fixed and it never waits for the host.
+        A task that draws its batches on the host says so with a true attribute `on_host`, and is not captured.
         """
 
     def validate(self) -> dict[str, float]:
@@ -87,7 +88,7 @@ def train(
         optimiser.step()
         total_loss.add_(loss.detach())
 
-    take_step = _Replayed(step) if device.type == "cuda" else step
+    take_step = _Replayed(step) if device.type == "cuda" and not getattr(task, "on_host", False) else step
     for epoch in range(len(history), schedule.epochs if until is None else until):
         started = time.perf_counter()
         torch.manual_seed(schedule.seed * 1_000_003 + epoch)
