@@ -118,8 +118,10 @@ def remove(name: str, as_json: Json = False) -> None:
 
 def _named_path(option: str) -> tuple[str, Path]:
     """Either side may hold `=`, so the split is the first that leaves a path which exists."""
+    from engine.ink.files import typed_path
+
     splits = [(option[: mark.start()], option[mark.end() :]) for mark in re.finditer("=", option)]
-    if not (paths := [(name, Path(path).expanduser()) for name, path in splits if name and path]):
+    if not (paths := [(name, typed_path(path)) for name, path in splits if name and path]):
         raise InktraceError(f"--add takes NAME=FOLDER, not {option}.")
     return next((pair for pair in paths if pair[1].exists()), paths[0])
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import Json, complain, emit, table
+from engine.cli.output import Json, complain, emit, progress_bar, table
 
 if TYPE_CHECKING:
     from engine.data.catalogue import DataSet
@@ -66,7 +66,8 @@ def fetch(
         found = read_set(download.name)
     else:
         complain(f"Downloading {download.credit}, into {data_folder()}.")
-        found = downloads.fetch(download, server or downloads.ZENODO)
+        with progress_bar("Downloading", in_bytes=True) as progress:
+            found = downloads.fetch(download, server or downloads.ZENODO, progress)
     report([counts(found)], as_json)
 
 

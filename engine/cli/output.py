@@ -79,7 +79,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
+def progress_bar(label: str, in_bytes: bool = False) -> Iterator[Progress]:
     """A `Progress` that draws a bar on standard error from its first step, if that is a terminal."""
     from rich import progress
     from rich.console import Console
@@ -87,7 +87,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
+        progress.DownloadColumn() if in_bytes else progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,

@@ -1,15 +1,21 @@
 """Fetches the data sets that their publishers offer openly, and files each as one Parquet file."""
 
+import gzip
 import shutil
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import requests
+
+from engine import web
 from engine.data.catalogue import DataSet, read_set, write_parquet
 from engine.errors import InktraceError
 from engine.places import data_folder
+from engine.progress import Progress, silent
 
 ZENODO = "https://zenodo.org"
 
@@ -57,28 +63,38 @@ def download_named(name: str) -> Download:
     return DOWNLOADS[key]
 
 
-def fetch(download: Download, server: str = ZENODO) -> DataSet:
-    """Downloads a set into the data folder. Nothing is left there unless all of it arrives."""
+def fetch(download: Download, server: str = ZENODO, progress: Progress = silent) -> DataSet:
+    """Downloads a set into the data folder, and goes on from where an earlier try stopped.
+
+    The set is there only once all of it has arrived. Progress counts each archive's bytes.
+    """
     data_folder().mkdir(parents=True, exist_ok=True)
+    server, archives = server.rstrip("/"), {}
+    for folder, address in download.archives.items():
+        archives[folder] = data_folder() / f".fetching-{address.rpartition('/')[2]}"
+        web.download(f"{server}/{address}", archives[folder], published_md5(server, address), progress)
     with tempfile.TemporaryDirectory(dir=data_folder(), prefix=".fetching-") as scratch:
-        unpacked = Path(scratch) / "unpacked"
-        for folder, address in download.archives.items():
-            unpack(retrieve(f"{server.rstrip('/')}/{address}", Path(scratch)), unpacked / folder)
-        found = read_set(unpacked)
+        for folder, archive in archives.items():
+            unpack(archive, Path(scratch) / folder)
+        for archive in archives.values():
+            archive.unlink()
+        found = read_set(Path(scratch))
     if not found.samples:
         raise InktraceError(f"The download of {download.name} holds no readable pictures.")
     write_parquet(found.samples, data_folder() / f"{download.name}.parquet")
     return replace(found, name=download.name)
 
 
-def retrieve(url: str, folder: Path) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
+def published_md5(server: str, address: str) -> str | None:
+    """From Zenodo's record of the file. A mirror may have none: then the archive's own CRCs must do."""
+    _, record, _, name = address.split("/")
     try:
-        return Path(pooch.retrieve(url, known_hash=None, fname=url.rpartition("/")[2], path=folder))
-    except (OSError, ValueError) as error:
-        raise InktraceError(f"{url} could not be downloaded: {error}") from error
+        with web.session() as client:
+            files = client.get(f"{server}/api/records/{record}", timeout=web.TIMEOUT).json()["files"]
+        checksums = {file.get("key") or file["filename"]: file["checksum"] for file in files}
+        return str(checksums[name]).removeprefix("md5:")
+    except (requests.RequestException, KeyError, TypeError):
+        return None
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -86,6 +102,18 @@ def unpack(archive: Path, folder: Path) -> None:
         if archive.suffix == ".zip":
             shutil.unpack_archive(archive, folder)
         else:
-            shutil.unpack_archive(archive, folder, filter="data")
-    except (shutil.ReadError, zipfile.BadZipFile, tarfile.TarError, EOFError) as error:
-        raise InktraceError(f"{archive.name} arrived damaged. Try again.") from error
+            with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+                tar.extractall(folder, filter="data")
+                stream.read()  # Its CRC comes last.
+    except (
+        shutil.ReadError,
+        zipfile.BadZipFile,
+        gzip.BadGzipFile,
+        tarfile.TarError,
+        zlib.error,
+        EOFError,
+    ) as error:
+        archive.unlink()
+        raise InktraceError(
+            f"{archive.name.removeprefix('.fetching-')} arrived damaged. Try again."
+        ) from error

@@ -1,16 +1,17 @@
 """Data sets as their publishers lay them out, with the splits of Kumar and Sundaram (section VII-A)."""
 
-import csv
 import random
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
+from engine import sheets
 from engine.data.samples import Sample
 from engine.errors import InktraceError
 from engine.ink.files import File, by_folder, list_files
+from engine.ink.read import naming
 
 IAM_WORD = re.compile(r"([a-z]\d\d-\d{3}[a-z]?)-\d\d-\d\d")
 CVL_WORD = re.compile(r"(\d{4})-(\d)-\d+-\d+-(.*)")
@@ -65,11 +66,17 @@ def iam(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
 
 
 def iam_table(folder: Path, name: str) -> list[list[str]]:
-    path = next(folder.rglob(name), None)
-    if path is None:
+    found = tables(folder, [name])
+    if not found:
         raise InktraceError(f"{folder} holds IAM's words but no {name}. Unpack ascii.tgz there too.")
-    rows = [line.split() for line in path.read_text("utf-8-sig", "replace").splitlines()]
+    rows = [line.split() for line in sheets.as_text(found[0].read().data)]
     return [row for row in rows if len(row) > 1 and not row[0].startswith("#")]
+
+
+def tables(folder: Path, names: Sequence[str]) -> list[File]:
+    """The files with any of these names, in any letter case."""
+    files = list_files(folder, wanted=[Path(name).suffix for name in names])
+    return [file for file in files if Path(file.name).name.lower() in names]
 
 
 def cvl(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
@@ -81,17 +88,27 @@ def cvl(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
 
 def dhsd(folder: Path, files: Sequence[File]) -> Iterator[Sample]:
     words = named([file for file in files if "german_hw_data" in file.name], DHSD_WORD)
-    texts: dict[str, str | None] = {}
-    for table in folder.rglob("data.csv") if words else ():
-        with table.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
-            rows = csv.DictReader(lines, restval="")
-            texts |= {PureWindowsPath(row.get("file_name", "")).stem: row.get("text") for row in rows}
+    texts = dhsd_texts(folder, {name[0] for name, _ in words}) if words else {}
     for name, file in words:
         number = int(name[1])
         writer, split = f"dhsd-{number:02}", "train" if int(name[2]) < DHSD_TRAINING_WORDS else "test"
         yield Sample(
             name[0], writer, writer, texts.get(name[0]), split, number in DHSD_UNSEEN, contents(file)
         )
+
+
+def dhsd_texts(folder: Path, words: Collection[str]) -> dict[str, str]:
+    """Each word's text, by its file's stem, from `data.csv` or what a spreadsheet has made of it."""
+    texts: dict[str, str] = {}
+    for table in tables(folder, [f"data{suffix}" for suffix in sheets.SUFFIXES]):
+        with naming(table.name):
+            for line, row in sheets.read_records(table.read().data, ("file_name", "text")):
+                word = PureWindowsPath(row["file_name"]).stem
+                if word in words and row["text"] and texts.setdefault(word, row["text"]) != row["text"]:
+                    raise InktraceError(f"line {line} gives {row['file_name']} a second, different text")
+            if not texts:
+                raise InktraceError("no row gives the text of any of the pictures")
+    return texts
 
 
 def train_and_test(folder: Path, files: Sequence[File]) -> Iterator[Sample]:

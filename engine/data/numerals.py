@@ -1,13 +1,13 @@
 """Sets of digits, and the published ones that the atlas is built from."""
 
-import csv
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.arrays import Grey
 from engine.errors import InktraceError
-from engine.ink.read import decode
+from engine.ink.read import decode, naming
 from engine.places import data_folder
+from engine.sheets import read_records
 
 DIGITS = range(10)
 # The paper's name for the first; the second is one set of numerals, best known by its older language.
@@ -46,17 +46,15 @@ def data_file(name: str) -> Path:
 def read_handwritten() -> dict[Source, DigitSet]:
     """The sources in `numerals.csv`, with their digits from `numerals.parquet`."""
     sets = read_sets(data_file("numerals.parquet"))
-    with data_file("numerals.csv").open(encoding="utf-8", newline="") as file:
-        return {
-            Source(
-                row["id"],
-                LANGUAGES.get(row["language"], row["language"]),
-                row["script"],
-                row["original_publisher"],
-                row["licence"],
-            ): sets[row["id"]]
-            for row in csv.DictReader(file)
-        }
+    table, columns = data_file("numerals.csv"), ("id", "language", "script", "original_publisher", "licence")
+    sources = {}
+    with naming(str(table)):
+        for line, row in read_records(table.read_bytes(), columns):
+            id, language, script, publisher, terms = row.values()
+            if id not in sets:
+                raise InktraceError(f"line {line} names the set {id!r}, which numerals.parquet lacks")
+            sources[Source(id, LANGUAGES.get(language, language), script, publisher, terms)] = sets[id]
+    return sources
 
 
 def read_sets(path: Path) -> dict[str, DigitSet]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from engine import sheets
 from engine.arrays import Array, Grey
 from engine.data.numerals import DIGITS, DigitSet
 from engine.errors import InktraceError
@@ -41,7 +42,7 @@ def read_digits(sources: Sequence[str | Path | Document], progress: Progress = s
 
 
 def _holds_arrays(name: str) -> bool:
-    return name.lower().endswith((".npz", ".txt", *tables.SUFFIXES)) or bool(_IDX.search(name))
+    return name.lower().endswith((".npz", ".txt", *sheets.SUFFIXES)) or bool(_IDX.search(name))
 
 
 def _files(source: str | Path | Document) -> list[File]:
@@ -51,13 +52,13 @@ def _files(source: str | Path | Document) -> list[File]:
         # A browser sends the files of a folder under their paths.
         above = tuple(source.name.split("/")[:-1])
         hidden = any(part.startswith(".") for part in source.name.split("/"))
-        files = [] if hidden else list_files(source, wanted=tables.SUFFIXES)
+        files = [] if hidden else list_files(source, wanted=sheets.SUFFIXES)
         return [replace(file, folders=above + file.folders) for file in files]
     path = Path(source)
     if _IDX.search(path.name):
         other = path.with_name(re.sub("images|labels|idx[13]", lambda part: _PARTNERS[part[0]], path.name))
         return list_files(sorted({path, other} if other.is_file() else {path}))
-    return list_files(os.fspath(source), wanted=tables.SUFFIXES)
+    return list_files(os.fspath(source), wanted=sheets.SUFFIXES)
 
 
 def _read_pictures(files: Sequence[File], progress: Progress) -> DigitSet:

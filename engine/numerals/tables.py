@@ -1,8 +1,5 @@
 """Tables of pixels with one digit to a row, as spreadsheets and data sets save them."""
 
-import csv
-import io
-import json
 import math
 import re
 from collections import Counter
@@ -16,26 +13,19 @@ from engine.errors import InktraceError
 from engine.ink.files import natural_order
 from engine.ink.read import Document
 from engine.numerals.archives import check_unpacked_size
+from engine.sheets import Row, read_rows
 
-SUFFIXES = (".csv", ".tsv", ".xlsx")
 # 8 x 8, the smallest digits in use. A row with far fewer cells is a title or a note.
 FEWEST_PIXELS = 64
-# MNIST's training set has 47 million.
-MAX_CELLS = 60_000_000
 LABEL_NAMES = {"label", "labels", "digit", "class", "target", "y", "value", "character", "numeral"}
 INDEX_NAMES = {"", "id", "index", "no", "#", "row", "unnamed: 0"}
-
-Row = tuple[int, list[str]]
-"""A line's number, from 1, and its cells."""
 
 
 def read_table(document: Document) -> tuple[Array, Array]:
     """(images, side, side) levels and (images,) labels."""
-    rows = (
-        _workbook_rows(document.data)
-        if document.name.lower().endswith(".xlsx")
-        else _text_rows(document.data)
-    )
+    if document.name.lower().endswith(".xlsx") or document.data.startswith(b"PK"):
+        check_unpacked_size(document.data)
+    rows = read_rows(document.data, lambda cells: len(cells) > FEWEST_PIXELS)
     values, labelled = _parse(_filled(rows))
     if not _is_square(values.shape[1] - 1):
         cause = "there is no label column" if _is_square(values.shape[1]) else "they are not a square picture"
@@ -48,47 +38,9 @@ def read_table(document: Document) -> tuple[Array, Array]:
     return np.delete(values, label, axis=1).reshape(-1, side, side), values[:, label]
 
 
-def _text_rows(data: bytes) -> Iterator[Row]:
-    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace")
-    start = text.read(200_000)
-    text.seek(0)
-    # Commas come last: beside another separator they are decimal commas.
-    separator = next((mark for mark in ";\t|, " if _most_in_a_line(start, mark) >= FEWEST_PIXELS), ",")
-    _check_cells(data.count(separator.encode()) + data.count(b"\n"))
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, cells
-    except csv.Error as error:
-        raise InktraceError(f"line {reader.line_num} is not part of a table") from error
-
-
-def _most_in_a_line(text: str, mark: str) -> int:
-    return max((line.count(mark) for line in text.splitlines()), default=0)
-
-
-def _workbook_rows(data: bytes) -> Iterator[Row]:
-    import openpyxl
-
-    check_unpacked_size(data)
-    try:
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-            for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, ["" if cell is None else str(cell) for cell in cells]
-    except Exception as error:  # A damaged workbook may fail as a zip, as XML, or as a workbook.
-        raise InktraceError("the workbook is damaged, or needs a password") from error
-
-
-def _check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise InktraceError(f"the table has more than {MAX_CELLS:,} cells; keep fewer rows")
-
-
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     """The rows of the table itself, without titles, notes and empty rows."""
-    seen = 0
     for line, cells in rows:
-        _check_cells(seen := seen + len(cells))
         if len(cells) - cells.count("") >= FEWEST_PIXELS // 2:
             yield line, cells
 
