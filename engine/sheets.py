@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import BinaryIO
 
@@ -51,7 +52,7 @@ def read_records(data: bytes, columns: Sequence[str]) -> Iterator[tuple[int, dic
         elif header and sum(bool(cell.strip()) for cell in cells) > 1:
             if any(map(str.strip, cells[len(header) :])):
                 raise InktraceError(f"line {line} has more cells than the header; put quotes around its text")
-            named = dict(zip(header, map(str.strip, cells), strict=False))
+            named = dict(zip(header, map(_tidy, cells), strict=False))
             record = {column: named.get(name, "") for column, name in zip(columns, wanted, strict=True)}
             if any("\ufffd" in cell for cell in record.values()):
                 raise InktraceError(
@@ -107,6 +108,11 @@ def _workbook_rows(data: bytes) -> Iterator[Row]:
 def _check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise InktraceError(f"the table has more than {MAX_CELLS:,} cells; keep fewer rows")
+
+
+def _tidy(cell: str) -> str:
+    """Without differences that can't be seen: kinds of space, and accents stored apart from their letters."""
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def _plain(name: str) -> str:

@@ -14,6 +14,7 @@ SAVED = {
     "unicode text": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "a title and empty rows": lambda text: ("DHSD, words\n\n" + text.replace("\n", "\n,,\n")).encode(),
     "other headings": lambda text: text.replace("file_name,text", '"File Name", TEXT ').encode(),
+    "accents apart": lambda text: text.replace("ö", "o\u0308").encode(),
     "a separator line": lambda text: ("sep=;\n" + text.replace(",", " ; ")).encode(),
 }
 REFUSED = {
