@@ -10,10 +10,11 @@ from dashboard.widgets.page import chart, empty_state, heading, messages
 from dashboard.widgets.paper_model import run_label
 from dashboard.widgets.study import csv_download, figures_in
 from engine.data.catalogue import available, locate
+from engine.extras import can_add_training, can_train, install_command, require_training
 from engine.nets.variants import ATTENTION, VARIANTS
 from engine.studies.plans import method_label
 from engine.training.presets import PRESETS
-from engine.training.runs import Order, Run, all_runs, new_run
+from engine.training.runs import Order, Run, all_runs, start_run
 from engine.writers.gallery import gallery_names
 
 LIVE = ("running", "stopping")
@@ -25,6 +26,17 @@ BADGES = {
     "failed": ":orange-badge[Failed]",
     "finished": ":green-badge[Finished]",
 }
+
+
+def offer_torch() -> None:
+    st.markdown("Training needs PyTorch, which takes up to 6 GB. Nothing else in Inktrace does.")
+    if not can_add_training():
+        st.markdown("To add it, run this in a terminal, and then reload this page:")
+        st.code(install_command(), "sh", wrap_lines=True)
+    elif st.button("Install PyTorch", type="primary", icon=":material/download:"):
+        with st.spinner("Installing. This takes a few minutes, and the terminal shows how far it is."):
+            require_training()
+        st.rerun()
 
 
 def order_form() -> None:
@@ -43,7 +55,7 @@ def order_form() -> None:
     st.caption(f"{preset.summary}. The run goes on if you close this tab.")
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
         changed = None if epochs == preset.two_stream.epochs else epochs
-        new_run(Order(source.kind, source.source, variant, preset.name, changed)).start()
+        start_run(Order(source.kind, source.source, variant, preset.name, changed))
 
 
 def time_left(seconds: float) -> str:
@@ -53,9 +65,10 @@ def time_left(seconds: float) -> str:
 
 
 def watch(run: Run, was_live: bool) -> None:
-    state = run.state()
-    if (state in LIVE) != was_live:
-        st.rerun()  # To start or end the polling.
+    # Each button's key names its run, so that a late click can't fall on the run that is shown next.
+    key = run.identity
+    if not key or ((state := run.state()) in LIVE) != was_live:
+        st.rerun()  # It was deleted elsewhere, or the polling must start or end.
     history, epochs = figures_in(run.history), run.order.settings().two_stream.epochs
     latest = f" · validation top-1 {history[-1]['accuracy']:.1%}" if history else ""
     st.markdown(f"{BADGES[state]} {len(history)} of {epochs} epochs{latest}")
@@ -77,16 +90,19 @@ def watch(run: Run, was_live: bool) -> None:
             chart(curve_chart(history, {"loss": "Training loss"}, epochs, ".2f"), "loss")
 
     with st.container(horizontal=True), messages():
-        if state in LIVE and st.button("Stop", icon=":material/stop:", disabled=state == "stopping"):
+        if state in LIVE and st.button(
+            "Stop", f"stop-{key}", icon=":material/stop:", disabled=state == "stopping"
+        ):
             run.stop()
-        if state in ("stopped", "failed") and st.button("Resume", icon=":material/resume:"):
+        resumable = state in ("stopped", "failed") and can_train()
+        if resumable and st.button("Resume", f"resume-{key}", icon=":material/resume:"):
             run.start()
             st.rerun()
         if history:
             csv_download(f"run-{run.number}", history)
         if state not in LIVE:
-            with st.popover("Delete", icon=":material/delete:"):
-                if st.button("Delete this run and its network"):
+            with st.popover("Delete", icon=":material/delete:", key=f"deleting-{key}"):
+                if st.button("Delete this run and its network", f"delete-{key}"):
                     run.delete()
                     st.rerun()
 
@@ -96,7 +112,10 @@ heading(
 )
 
 with st.card("New run"), messages():
-    order_form()
+    if can_train():
+        order_form()
+    else:
+        offer_torch()
 
 if runs := {run_label(run): run for run in all_runs()}:
     with st.card("Runs"):

@@ -81,7 +81,7 @@ def show_paper_answer(run: Run, writings: Sequence[Writing]) -> None:
 
 @st.cache_resource(scope="session", max_entries=4, show_spinner="Scoring the fragments")
 def _vote(number: int, trained: int, inks: list[Ink]) -> Vote:
-    # Importing torch takes seconds, which the default model's users should not wait.
+    # SciPy is slow to import, and the default model's users should not wait for it.
     from engine.writers.fragment_model import FragmentModel
 
     return FragmentModel(numbered(number).weights).vote(inks)

@@ -43,10 +43,22 @@ app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")
 
 
+def _run() -> None:
+    try:
+        app(prog_name="inktrace")
+    except ModuleNotFoundError as error:
+        from engine.extras import TRAINING, require_training
+
+        if str(error.name).partition(".")[0] not in TRAINING:
+            raise
+        require_training()
+        app(prog_name="inktrace")
+
+
 def main() -> None:
     """Run a command. What the user can put right becomes one line on standard error, and status 1."""
     try:
-        app(prog_name="inktrace")
+        _run()
     except (InktraceError, OSError) as error:
         complain(str(error))
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""`inktrace train paper`, `runs` and `omniglot-stream`: training the writer paper's network."""
+"""`inktrace train paper`, `runs`, `omniglot-stream` and `graphs`: training the writer paper's network."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.device import Device
-from engine.cli.output import Json, complain, emit, progress_bar, say, table
+from engine.cli.output import Json, complain, done, emit, progress_bar, say, table
 from engine.cli.study import PresetName, Seed
 from engine.errors import InktraceError
 from engine.outputs import WEIGHTS, check_output
@@ -32,10 +32,12 @@ def paper(
     as_json: Json = False,
 ) -> None:
     """Train the paper's network on a data set or a gallery. The Identify page then offers it."""
+    from engine.extras import require_training
     from engine.training.runs import Order, new_run, numbered
 
     if sum(choice is not None for choice in (data, gallery, resume)) != 1:
         raise InktraceError("Give one of --data, --gallery and --resume.")
+    require_training()  # Before a run is made that could not start.
     if resume is not None:
         run = numbered(resume)
     elif data is not None:
@@ -82,6 +84,18 @@ def omniglot_stream(
         emit({"file": str(weights), "one_shot_accuracy": history[-1]["accuracy"]})
     else:
         say(f"Wrote {weights}. One-shot accuracy on held-out alphabets: {history[-1]['accuracy']:.1%}.")
+
+
+@app.command()
+def graphs(
+    folder: Annotated[Path, typer.Argument(help="artifacts/graphs, to ship them.")], as_json: Json = False
+) -> None:
+    """Write the ONNX graphs that run the paper's variants and the glyph encoder without PyTorch."""
+    from engine.nets.graphs import write_graphs
+
+    with progress_bar("Exporting") as progress:
+        write_graphs(folder, progress)
+    done(f"Wrote the graphs to {folder}.", {"folder": str(folder)}, as_json)
 
 
 def report(listed: list["Run"], as_json: bool) -> None:

@@ -26,7 +26,7 @@ def _strokes(kind: str, random: np.random.Generator) -> list[Array]:
     along = np.linspace(0, 1, 400)
     if kind == "wander":
         pace = cv2.blur(random.normal(size=(400, 2)), (1, int(random.integers(1, 30))))
-        return [_fitted(pace.cumsum(axis=0))]
+        return [_fitted(np.cumsum(pace, axis=0))]
     if kind == "tangle":
         method = random.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])
         return [_fitted(cv2.resize(random.random((count, 2)), (2, 400), interpolation=int(method)))]

@@ -114,4 +114,4 @@ def render(character: str, font: Path, rng: np.random.Generator) -> Grey:
     places = grid * reach + [(left + right) / 2, (top + bottom) / 2]
     bent = cv2.remap(np.asarray(page), places.astype(np.float32), None, cv2.INTER_LINEAR)
     ink = cv2.resize(bent, (64, 64), interpolation=cv2.INTER_AREA)
-    return np.where(ink > 96, 0, 255).astype(np.uint8)
+    return np.asarray(np.where(ink > 96, 0, 255), np.uint8)

@@ -88,7 +88,7 @@ def _isolate(ink: Array, margins: bool) -> tuple[Array, float]:
         central = np.bincount(pieces[rows, columns].ravel(), minlength=count) > 0
         if central[1:].any():
             areas[(np.bincount(_border(pieces), minlength=count) > 0) & ~central] = 0
-    kept = (areas >= min(SPECK * areas.sum(), areas.max()))[pieces]
+    kept = (areas >= min(SPECK * areas.sum(), areas.max())).take(np.asarray(pieces, np.intp))
     ink, mask = np.where(kept | (mask == 0), ink, 0), mask * kept
     # Crumbs that lie one pixel from a stroke were broken off by the scan, and the gaps are mended.
     parts = cv2.connectedComponentsWithStats(mask)[2][1:, cv2.CC_STAT_AREA]

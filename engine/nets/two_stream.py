@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from engine.nets.attention import SelfAttention
 from engine.nets.variants import Variant
 
-FRAGMENT = 48
 STEM_STRIDE = 3
 CHANNELS = 512
 FEATURES = 256

@@ -7,6 +7,8 @@ from engine.places import ARTIFACTS
 # The three main variants, trained on IAM's closed set, and the stream that every combined one starts from.
 SHIPPED = ARTIFACTS / "writer-paper"
 OMNIGLOT_STREAM = SHIPPED / "omniglot-stream.safetensors"
+GRAPHS = ARTIFACTS / "graphs"
+KIND = "two-stream"
 
 
 @dataclass(frozen=True)

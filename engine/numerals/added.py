@@ -13,6 +13,7 @@ from engine.arrays import Array
 from engine.data.numerals import DIGITS, DigitSet, Source
 from engine.errors import InktraceError
 from engine.numerals.atlas import listed
+from engine.numerals.embedding import embed_script, load_encoder
 from engine.numerals.methods import SHIPPED, Script, default_method
 from engine.progress import Progress, silent
 from engine.store import Workspace
@@ -47,8 +48,6 @@ def check_name(name: str, added: Sequence[Script], folder: Path = SHIPPED) -> st
 
 
 def add(name: str, digit_set: DigitSet, progress: Progress = silent, folder: Path = SHIPPED) -> Addition:
-    from engine.numerals.embedding import embed_script, load_encoder  # Imports torch.
-
     script = embed_script(_source(name), digit_set, load_encoder(folder / "encoder.safetensors"), progress)
     notices = list(digit_set.notices)
     if blank := len(digit_set.digits) - script.counts.sum():

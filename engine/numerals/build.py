@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,9 +14,10 @@ from engine.data.omniglot import read_background
 from engine.data.typeset import STAND_INS, read_typeset
 from engine.ink.glyphs import clean_glyphs, paper_glyph
 from engine.nets.siamese import GlyphEncoder, KochNetwork
-from engine.nets.weights import load_weights, save_weights
-from engine.numerals.embedding import KIND, embed, embed_script
+from engine.nets.weights import save_weights
+from engine.numerals.embedding import KIND, embed, embed_script, load_encoder
 from engine.numerals.portraits import mean_glyphs
+from engine.outputs import replacing
 from engine.progress import Progress, silent
 from engine.training.device import on_device, pick_device
 from engine.training.loop import Schedule, train
@@ -60,13 +62,12 @@ def train_encoder(out: Path, runs: Path, schedule: Schedule = ENCODER, progress:
 
 def write_default(sets: Sets, out: Path, progress: Progress = silent) -> None:
     """Write `default.npz`: every image's vector under the encoder in `out`, and the mean glyphs."""
-    encoder = GlyphEncoder().to(pick_device()).eval()
-    load_weights(out / "encoder.safetensors", encoder, KIND)
+    encoder = load_encoder(out / "encoder.safetensors")
     scripts = []
     for source, digit_set in sets.items():
         scripts.append(embed_script(source, digit_set, encoder))
         progress(len(scripts), len(sets))
-    np.savez_compressed(
+    _save(
         out / "default.npz",
         sources=_described(sets),
         counts=[script.counts for script in scripts],
@@ -88,10 +89,14 @@ def write_paper(
         fewest = np.bincount(digits[name]).min()
         by_digit = np.stack([glyphs[name][digits[name] == digit][:fewest] for digit in DIGITS])
         curves[name] = train(KochTask(networks[-1], by_digit), schedule, runs / f"koch-{name}", progress)
-    features = {name: embed(networks[0].twin, glyphs[name]) for name in glyphs}
+
+    def twin(ink: Array) -> Array:
+        return np.asarray(networks[0].twin(torch.from_numpy(ink).to(pick_device())).numpy(force=True))
+
+    features = {name: embed(twin, glyphs[name]) for name in glyphs}
     means, slices, rows = score_pairs(networks[0], list(features.values()), list(digits.values()))
     out.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(
+    _save(
         out / "paper.npz",
         sources=_described(sets),
         counts=[np.bincount(values, minlength=len(DIGITS)) for values in digits.values()],
@@ -140,6 +145,11 @@ def _slice_means(scores: Array) -> Array:
     running = np.concatenate([[0], np.sort(scores, axis=None).cumsum(dtype=float)])
     edges = np.interp(np.linspace(0, scores.size, SLICES + 1), np.arange(scores.size + 1), running)
     return np.asarray(np.diff(edges) * SLICES / scores.size)
+
+
+def _save(path: Path, **arrays: Any) -> None:
+    with replacing(path) as file:
+        np.savez_compressed(file, **arrays)
 
 
 def _described(sets: Sets) -> str:

@@ -1,48 +1,46 @@
-"""Pictures of digits to vectors, each picture once. The only part of the atlas that needs torch to run."""
+"""Pictures of digits to vectors, each picture once."""
 
-from functools import cache
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import nn
 
 from engine.arrays import Array
 from engine.data.numerals import DIGITS, DigitSet, Source
 from engine.errors import InktraceError
 from engine.ink.glyphs import clean_glyphs
-from engine.nets.siamese import GlyphEncoder
-from engine.nets.weights import load_weights
+from engine.nets.runtime import most_threads, open_session, read_tensors
+from engine.nets.variants import GRAPHS
 from engine.numerals.methods import Script
 from engine.numerals.portraits import mean_glyphs
 from engine.progress import Progress, silent
 
 KIND = "glyph-encoder"
-# Small enough for the first layers' maps to stay in the processor's cache: a third faster than 32.
+# Small enough for the first layers' maps to stay in the processor's cache.
 BATCH = 8
 
 
-@cache
-def load_encoder(path: Path) -> GlyphEncoder:
-    encoder = GlyphEncoder()
-    load_weights(path, encoder, KIND)
-    return encoder.eval()
+Encoder = Callable[[Array], Array]
+"""From (batch, 1, side, side) float32 ink in 0..1, to (batch, features)."""
 
 
-@torch.no_grad()
-def embed(twin: nn.Module, glyphs: Array, progress: Progress = silent) -> Array:
+def load_encoder(path: Path) -> Encoder:
+    graph = (GRAPHS / f"{KIND}.onnx").read_bytes()
+    session = open_session(graph, read_tensors(path, KIND)[0], most_threads())
+    return lambda ink: session.run(None, {"ink": ink})[0]
+
+
+def embed(encoder: Encoder, glyphs: Array, progress: Progress = silent) -> Array:
     """(glyphs, features) float32 from (glyphs, side, side) uint8 ink."""
-    device = next(twin.parameters()).device
     features = []
     for start in range(0, len(glyphs), BATCH):
-        ink = torch.tensor(glyphs[start : start + BATCH], device=device)[:, None] / 255
-        features.append(twin(ink).cpu().numpy())
+        features.append(encoder(glyphs[start : start + BATCH, None] / np.float32(255)))
         progress(min(start + BATCH, len(glyphs)), len(glyphs))
     return np.concatenate(features)
 
 
 def embed_script(
-    source: Source, digit_set: DigitSet, encoder: GlyphEncoder, progress: Progress = silent
+    source: Source, digit_set: DigitSet, encoder: Encoder, progress: Progress = silent
 ) -> Script:
     """A set of digits under the default method, without its blank pictures."""
     glyphs, digits = clean_glyphs(digit_set.pictures), np.array(digit_set.digits)

@@ -66,7 +66,8 @@ def pool(by_source: Array, leaves: Sequence[Leaf]) -> Array:
     """(..., 10, leaves, leaves) means over all pairs of images, NaN where either leaf lacks the digit."""
     shares = np.stack([leaf.shares for leaf in leaves], axis=1).astype(by_source.dtype)
     has = shares.sum(2) > 0
-    return np.where(has[:, :, None] & has[:, None], shares @ by_source @ shares.swapaxes(1, 2), np.nan)
+    means = shares @ by_source @ shares.swapaxes(1, 2)
+    return np.asarray(np.where(has[:, :, None] & has[:, None], means, np.nan))
 
 
 def over_digits(by_digit: Array) -> Array:

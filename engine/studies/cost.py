@@ -16,8 +16,8 @@ from engine.ink.fragments import find_fragments
 from engine.ink.read import decode
 from engine.nets.encoder import Encoder
 from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
-from engine.nets.sizes import CELL
-from engine.nets.two_stream import FRAGMENT, TwoStream
+from engine.nets.sizes import CELL, FRAGMENT
+from engine.nets.two_stream import TwoStream
 from engine.nets.variants import VARIANTS
 from engine.studies.corpus import ink_or_blank
 from engine.studies.intervals import with_interval

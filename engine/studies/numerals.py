@@ -16,9 +16,8 @@ from engine.data.omniglot import Run, read_runs
 from engine.data.typeset import STAND_INS, read_typeset
 from engine.ink.glyphs import clean_glyphs
 from engine.ink.read import decode
-from engine.nets.siamese import GlyphEncoder
 from engine.numerals.atlas import Atlas, explore
-from engine.numerals.embedding import embed, embed_script, load_encoder
+from engine.numerals.embedding import Encoder, embed, embed_script, load_encoder
 from engine.numerals.families import agreement
 from engine.numerals.methods import Cosines, default_method
 from engine.numerals.settings import MethodName, Settings
@@ -50,7 +49,7 @@ def measure(folder: Path, typeset: Path, progress: Progress = silent) -> dict[st
     }
 
 
-def one_shot(encoder: GlyphEncoder, runs: Sequence[Run]) -> float:
+def one_shot(encoder: Encoder, runs: Sequence[Run]) -> float:
     """The share of queries whose most similar support is their own character, each judged alone."""
     right = []
     for run in runs:
@@ -86,7 +85,7 @@ def nearest_of_same_script(atlas: Atlas) -> dict[str, Any]:
     return {"same_script": len(nearest) - len(missed), "with_a_twin": len(nearest), "missed": missed}
 
 
-def typeset_trust(encoder: GlyphEncoder, rendered: dict[Source, DigitSet], folder: Path) -> dict[str, Any]:
+def typeset_trust(encoder: Encoder, rendered: dict[Source, DigitSet], folder: Path) -> dict[str, Any]:
     """Where typeset versions of the handwritten languages land, each alone among the handwritten ones.
 
     Tamil and Malayalam have no handwritten twin, so what matters for them is the view of the other scripts:
@@ -131,7 +130,7 @@ def typeset_trust(encoder: GlyphEncoder, rendered: dict[Source, DigitSet], folde
     }
 
 
-def speed(encoder: GlyphEncoder, images: pd.DataFrame, progress: Progress = silent) -> dict[str, float]:
+def speed(encoder: Encoder, images: pd.DataFrame, progress: Progress = silent) -> dict[str, float]:
     """The whole matrix from encoded images, against both images of every sampled pair through the network.
 
     The pairs are timed on ready glyphs, so they are charged no decoding or preparation. All of them would

@@ -9,7 +9,8 @@ import torch
 from torch import nn
 
 from engine.data.omniglot import Character
-from engine.nets.two_stream import CHANNELS, FEATURES, FRAGMENT, independent_stream
+from engine.nets.sizes import FRAGMENT
+from engine.nets.two_stream import CHANNELS, FEATURES, independent_stream
 from engine.nets.weights import save_weights
 from engine.progress import Progress, silent
 from engine.training.device import on_device, pick_device

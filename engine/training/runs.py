@@ -16,7 +16,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.errors import InktraceError
 from engine.nets.variants import ATTENTION, VARIANTS
@@ -72,6 +72,13 @@ class Run:
         return Order(**stored | {"regime": regime})
 
     @property
+    def identity(self) -> str | None:
+        """Unlike its number, never that of a run since deleted. None once this one is."""
+        with suppress(FileNotFoundError):
+            return f"{self.number}-{(self.folder / 'order.json').stat().st_mtime_ns}"
+        return None
+
+    @property
     def weights(self) -> Path:
         return self.folder / "weights.safetensors"
 
@@ -100,10 +107,11 @@ class Run:
 
     def start(self) -> None:
         """Starts or resumes the run in a process that outlives this one."""
-        if self._alive():
-            return
-        (self.folder / "stop").unlink(missing_ok=True)
-        (self.folder / "starting").touch()
+        with _runs_lock():
+            if not self.identity or self._alive():
+                return
+            (self.folder / "stop").unlink(missing_ok=True)
+            (self.folder / "starting").touch()
         with (self.folder / "log").open("ab") as log:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "engine", "train", "paper", "--resume", str(self.number)],
@@ -120,9 +128,12 @@ class Run:
         (self.folder / "stop").touch()
 
     def delete(self) -> None:
-        if self._alive():
-            raise InktraceError(f"Run {self.number} is still going. Stop it first.")
-        shutil.rmtree(self.folder)
+        with _runs_lock():
+            if not self.identity:
+                return
+            if self._alive():
+                raise InktraceError(f"Run {self.number} is still going. Stop it first.")
+            shutil.rmtree(self.folder)
 
     @contextmanager
     def working(self, progress: Progress = silent) -> Iterator[Progress]:
@@ -191,10 +202,25 @@ def new_run(order: Order) -> Run:
     if order.variant not in VARIANTS:
         raise InktraceError(f"There is no variant {order.variant!r}. Choose from {', '.join(VARIANTS)}.")
     order = replace(order, regime=order.settings().two_stream)
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(home() / "runs" / "lock"):
+    with _runs_lock():
         folder = home() / "runs" / str(max((run.number for run in all_runs()), default=0) + 1)
         folder.mkdir(exist_ok=True)
         (folder / "order.part").write_text(json.dumps(asdict(order)))
         (folder / "order.part").replace(folder / "order.json")
     return Run(folder)
+
+
+def start_run(order: Order) -> Run:
+    """Starts a run, unless one of this very order is going: asking twice starts one."""
+    with _runs_lock():
+        stated = replace(order, regime=order.settings().two_stream)
+        going = (run for run in all_runs() if run.order == stated and run.state() == "running")
+        run = next(going, None) or new_run(order)
+        run.start()
+    return run
+
+
+def _runs_lock() -> BaseFileLock:
+    """Held while a run is made, started or deleted. The thread that holds it may take it again."""
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return FileLock(home() / "runs" / "lock", is_singleton=True)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from engine.ink.fragments import Fragments
-from engine.nets.two_stream import FRAGMENT
+from engine.nets.sizes import FRAGMENT
 from engine.training.device import mixed_precision
 
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from engine.nets.two_stream import TwoStream
-from engine.nets.variants import OMNIGLOT_STREAM, VARIANTS
+from engine.nets.variants import KIND, OMNIGLOT_STREAM, VARIANTS
 from engine.nets.weights import load_weights, read_metadata, save_weights
 from engine.progress import Progress, silent
 from engine.training.device import on_device
@@ -19,7 +19,6 @@ from engine.training.loop import Schedule, train
 from engine.training.presets import Preset, Regime
 from engine.training.sheet import Sheet
 
-KIND = "two-stream"
 STREAM_KIND = "independent-stream"
 SMOOTHING = 0.1  # section VII-C
 

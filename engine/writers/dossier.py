@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,11 @@ from fpdf import FPDF, FontFace
 from PIL import Image
 
 from engine.arrays import Array
+from engine.places import ARTIFACTS
 
 TEXT, MUTED, ACCENT, RULE, TINT = (25, 28, 36), (95, 101, 115), (0, 90, 146), (210, 214, 222), (238, 244, 250)
 MARGIN, LEADING = 20, 5
+FONTS = ARTIFACTS / "fonts" / "text"
 
 
 class Dossier(FPDF):
@@ -159,10 +160,9 @@ def _round_numbers(low: float, high: float) -> Array:
 
 @cache
 def _font_files() -> list[Path]:
-    """Noto Sans first, and its Chinese, Japanese and Korean last, because that is slow to open."""
-    folder = Path(str(files("manimgx_fonts")))
-    scripts = [path for path in sorted(folder.glob("*.ttf"), reverse=True) if "Italic" not in path.name]
-    return [*scripts, Path(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"))]
+    """Noto Sans first, and those for Chinese, Japanese and Korean last, because they are slow to open."""
+    noto = sorted(FONTS.glob("NotoSans*.woff"), key=lambda path: path.stem)
+    return [*noto, FONTS / "WenQuanYiMicroHei.woff", FONTS / "DroidSansFallback.woff"]
 
 
 @cache

@@ -11,7 +11,7 @@ from engine.ink.read import decode
 from engine.ink.writing import find_writing
 from engine.nets.encoder import Encoder
 from engine.nets.runtime import KIND, WEIGHTS
-from engine.nets.two_stream import FRAGMENT
+from engine.nets.sizes import FRAGMENT
 from engine.nets.variants import ATTENTION
 from engine.nets.weights import load_weights
 from engine.parallel import one_blas_thread

@@ -2,7 +2,8 @@ import pytest
 
 from engine.nets.attention import SelfAttention
 from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
-from engine.nets.two_stream import FRAGMENT, TwoStream
+from engine.nets.sizes import FRAGMENT
+from engine.nets.two_stream import TwoStream
 from engine.nets.variants import MAIN_VARIANTS, VARIANTS
 from engine.studies.cost import count_gflops
 from engine.studies.published import GFLOPS

@@ -1,5 +1,6 @@
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from typer.testing import CliRunner
@@ -8,7 +9,7 @@ from engine.cli import app
 from engine.data.synthetic import draw_word
 from engine.errors import InktraceError
 from engine.ink.clean import lift_ink
-from engine.training.runs import Order, StoppedError, all_runs, new_run
+from engine.training.runs import Order, StoppedError, all_runs, new_run, start_run
 from engine.writers.fragment_model import FragmentModel
 from engine.writers.fragment_training import carry_out
 from engine.writers.gallery import Gallery
@@ -42,9 +43,10 @@ def test_a_network_trained_on_a_gallery_names_its_writers_from_new_words(hands):
 
 
 def test_a_run_in_its_own_process_reports_its_pace_and_stops_when_told(hands):
-    run = new_run(Order("data", str(hands), "baseline", epochs=500))
-    run.start()
+    with ThreadPoolExecutor() as pool:
+        run, *again = pool.map(start_run, [Order("data", str(hands), "baseline", epochs=500)] * 3)
     try:
+        assert again == [run, run] and all_runs() == [run]
         assert run.state() == "running"
         wait_for(run.pace)
         assert 0 < run.pace()[0] < 1 and run.pace()[1] > 0
@@ -53,8 +55,9 @@ def test_a_run_in_its_own_process_reports_its_pace_and_stops_when_told(hands):
     finally:
         run.stop()
     wait_for(lambda: run.state() == "stopped")
-    run.delete()
-    assert all_runs() == []
+    for action in (run.delete, run.delete, run.start):
+        action()
+    assert not run.folder.exists()
 
 
 def test_a_run_refuses_to_resume_on_changed_words_and_keeps_the_reason(hands):

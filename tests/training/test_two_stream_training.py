@@ -11,7 +11,8 @@ from engine.data.omniglot import Character
 from engine.data.synthetic import WORDS, draw_word
 from engine.ink.clean import lift_ink
 from engine.ink.fragments import Fragments, find_fragments
-from engine.nets.two_stream import FRAGMENT, TwoStream
+from engine.nets.sizes import FRAGMENT
+from engine.nets.two_stream import TwoStream
 from engine.nets.variants import ATTENTION, OMNIGLOT_STREAM, VARIANTS
 from engine.nets.weights import load_weights
 from engine.training.gr_rnn import Frames, fit_word
