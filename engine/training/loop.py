@@ -52,7 +52,7 @@ class Task(Protocol):
         """The loss on a fresh batch, drawn and augmented on the device from torch's global generator.
 
         On CUDA this is captured in a graph, so its shapes are fixed and it never waits for the host.
-        A task that draws its batches on the host says so with a true attribute `on_host`, and is not captured.
+        A task that draws its batches on the host has a true attribute `on_host`, and is not captured.
         """
 
     def validate(self) -> dict[str, float]:
