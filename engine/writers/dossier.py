@@ -161,10 +161,10 @@ def _round_numbers(low: float, high: float) -> Array:
 @cache
 def _font_files() -> list[Path]:
     """Noto Sans first, and those for Chinese, Japanese and Korean last, because they are slow to open."""
-    noto = sorted(FONTS.glob("NotoSans*.woff"), key=lambda path: path.stem)
+    noto = sorted(FONTS.glob("NotoSans*.ttf"), key=lambda path: path.stem)
     return [
         *noto,
-        *(FONTS / f"{name}.woff" for name in ("NotoEmoji", "WenQuanYiMicroHei", "DroidSansFallback")),
+        *(FONTS / f"{name}.ttf" for name in ("NotoEmoji", "WenQuanYiMicroHei", "DroidSansFallback")),
     ]
 
 
