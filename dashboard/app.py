@@ -1,12 +1,16 @@
 """The dashboard. A server imports this file once for `app`; Streamlit then runs it for every screen."""
 
+from functools import partial
+
 import streamlit as st
 from starlette.middleware import Middleware
 
 from dashboard.server.gate import Gate
 from dashboard.server.lifetime import lifetime
-from dashboard.server.visit import is_public, turn
-from dashboard.warming import after_first_screen, warm_browser
+from dashboard.server.quota import Quota
+from dashboard.server.visit import is_public
+from dashboard.warming import after_first_screen, prepare, warm_browser
+from dashboard.widgets.frame import framed
 from dashboard.widgets.page import ASSETS, messages
 
 # Section, file or folder in views/, title, Material icon. Its name is the page's address.
@@ -40,12 +44,7 @@ def show() -> None:
             sections.setdefault(section, []).append(page)
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Inktrace")
-    st.sidebar.caption(
-        "What you add here is private, and is deleted a minute after you leave."
-        if is_public()
-        else "Your writing stays on this machine."
-    )
-    with messages(), turn():
+    with messages(), framed(page.title):
         page.run()
     warm_browser()
     if not is_public():
@@ -55,4 +54,6 @@ def show() -> None:
 if __name__ == "__main__":
     show()
 else:
-    app = st.App(__file__, middleware=[Middleware(Gate)], lifespan=lifetime)
+    app = st.App(
+        __file__, middleware=[Middleware(Gate), Middleware(Quota)], lifespan=partial(lifetime, prepare)
+    )

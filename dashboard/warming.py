@@ -8,25 +8,24 @@ from functools import cache
 
 import streamlit as st
 
+from dashboard.server.visit import is_public
 from engine.errors import InktraceError
 from engine.store import Workspace
 
 
-def before_first_screen() -> None:
-    """The demo, if that is the gallery to be shown."""
-    _in_background(_first_gallery)
+def prepare() -> None:
+    """As the server starts. A public one has no time to itself later; the owner's may need the demo."""
+    if is_public():
+        for step in (_answering, _comparing, _settle):
+            step()
+    else:
+        _in_background(_first_gallery)
 
 
 @cache
 def after_first_screen() -> None:
     """Once: what the first answer and the other pages would otherwise wait for."""
     _in_background(_answering, _demo, _comparing, _atlas, _settle)
-
-
-def before_visitors() -> None:
-    """A public server has no time to itself later."""
-    for step in (_answering, _comparing, _settle):
-        step()
 
 
 def warm_browser() -> None:

@@ -2,8 +2,9 @@
 
 import json
 import os
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import ip_address
 
 _VARIABLE = "INKTRACE_LAUNCH"
@@ -11,11 +12,18 @@ _VARIABLE = "INKTRACE_LAUNCH"
 
 @dataclass(frozen=True)
 class Launch:
-    """How the launcher started the server: where it listens, and which galleries visitors may see."""
+    """How the server was started: where it listens, which galleries visitors may see, and the owner's token."""
 
     address: str
     public: bool
     published: Sequence[str]
+    token: str = field(default_factory=secrets.token_urlsafe, repr=False)
+
+    def url(self, port: int) -> str:
+        """The address to open. Only the owner's holds the token."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.address, self.address)
+        origin = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        return origin if self.public else f"{origin}/?token={self.token}"
 
 
 def announce(launch: Launch) -> None:

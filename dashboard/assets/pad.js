@@ -2,11 +2,13 @@
 const HEIGHT = 300;
 const PEN = 5;
 
-export default function ({ parentElement: root, data, setStateValue }) {
+export default function ({ parentElement: root, key, data, setTriggerValue }) {
   const canvas = root.querySelector("canvas");
   const [hint, send, undo, clear] = [".hint", ".send", ".undo", ".clear"].map((s) => root.querySelector(s));
   const pen = canvas.getContext("2d");
-  const strokes = (canvas.strokes ??= []); // kept on the element, because this function runs on every rerun
+  // Kept on the element, because this function runs on every rerun. The element may pass to another pad.
+  if (canvas.key !== key) Object.assign(canvas, { key, strokes: [] });
+  const strokes = canvas.strokes;
   hint.textContent = data.hint;
   send.textContent = data.action;
   canvas.width = Math.round(HEIGHT * data.aspect);
@@ -42,7 +44,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
   };
   canvas.onpointermove = (event) => {
     if (!event.isPrimary || !canvas.hasPointerCapture(event.pointerId)) return;
-    strokes.at(-1).push(place(event));
+    strokes.at(-1)?.push(place(event));
     paint();
   };
   undo.onclick = () => {
@@ -53,6 +55,11 @@ export default function ({ parentElement: root, data, setStateValue }) {
     strokes.length = 0;
     paint();
   };
-  send.onclick = () => setStateValue("png", canvas.toDataURL("image/png").split(",")[1]);
+  send.onclick = (event) => {
+    // What is sent without a connection is lost, so it stays on the pad.
+    if (event.detail > 1 || !document.querySelector('[data-test-connection-state="CONNECTED"]')) return;
+    setTriggerValue("png", canvas.toDataURL("image/png").split(",")[1]);
+    if (data.series) clear.onclick();
+  };
   paint();
 }

@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from dashboard.figures.pictures import data_url
 from dashboard.figures.theme import ORANGE, styled
-from dashboard.widgets.pictures import data_url
 from engine.arrays import Array
 from engine.ink.clean import on_paper
 from engine.ink.fragments import Fragments

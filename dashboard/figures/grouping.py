@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from dashboard.figures.pictures import data_url
 from dashboard.figures.theme import GREY, PALETTE, colour, styled
 from dashboard.text import plotly_text, shortened
-from dashboard.widgets.pictures import data_url
 from engine.arrays import Array
 from engine.writers.grouping import Grouping, Item
 

@@ -1,5 +1,6 @@
 """Whom a page is serving, and in whose workspace."""
 
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +9,19 @@ from functools import cache
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from engine.errors import InktraceError
 from engine.hosting import announced, is_loopback
 from engine.store import Workspace
 from engine.store.visitors import Visitors
 
+OWNER = "owner"
+VISIT_COOKIE = "inktrace-visit"
+
+# Begins each visitor's name, so that one whose visit ended with an earlier process can be told so.
+_PROCESS = secrets.token_hex(4)
+
 # Visitors' pages that may run at once. A large scan takes a gigabyte to decode, so this bounds memory.
-_turns = threading.BoundedSemaphore(4)
+_turns = threading.BoundedSemaphore(3)
 
 
 def is_public() -> bool:
@@ -25,13 +33,41 @@ def is_public() -> bool:
     return foreign or not is_loopback(st.get_option("server.address"))
 
 
+def session() -> str:
+    """Streamlit's name for this browser tab. A reload gives another."""
+    context = get_script_run_ctx()
+    assert context, "only a page has a session"
+    return context.session_id
+
+
+def new_visitor() -> str:
+    return _PROCESS + secrets.token_urlsafe()
+
+
+def visitor() -> str:
+    """A browser, known by its cookie. Where that is blocked, each tab is a visitor."""
+    return st.context.cookies.get(VISIT_COOKIE, _PROCESS + session()) if is_public() else OWNER
+
+
+def has_ended(who: str) -> bool:
+    """Whether this visitor's workspace has been deleted, and they have not begun again."""
+    if not is_public() or who in visitors():
+        return False
+    return visitors().has_left(who) or not who.startswith(_PROCESS)
+
+
 def workspace() -> Workspace:
     """The owner's, or this visitor's own."""
     if not is_public():
         return Workspace()
-    context = get_script_run_ctx()
-    assert context, "only a page has a visitor"
-    return visitors().workspace(context.session_id)
+    if has_ended(who := visitor()):
+        raise InktraceError("Your visit has ended.")
+    return visitors().workspace(who)
+
+
+def grace() -> float:
+    """Seconds that a tab may stay away: well within the time that Streamlit keeps its session."""
+    return float(st.get_option("server.disconnectedSessionTTL")) / 2
 
 
 @cache
@@ -49,6 +85,5 @@ def turn() -> Iterator[None]:
     if not is_public():
         yield
         return
-    workspace()
     with _turns:
         yield

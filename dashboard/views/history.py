@@ -45,6 +45,7 @@ search = controls.text_input(
     placeholder="File or writer",
     icon=":material/search:",
     label_visibility="collapsed",
+    persist_state="session",
 )
 st.caption(f"Showing {len(answers):,} of {counted(total, 'answer')}, newest first. Tick one to reopen it.")
 chosen = []
@@ -52,7 +53,12 @@ if answers:
     # A selection is by position, so it must not outlive the list that it was made in.
     key = f"history-{hash(tuple(past.id for past in answers))}"
     chosen = [answers[row] for row in answer_table([table_row(past) for past in answers], key, many=True)]
-if controls.button("Erase ticked", icon=":material/delete:", disabled=not chosen):
+if controls.button(
+    "Erase ticked",
+    icon=":material/delete:",
+    key=f"erase-{hash(tuple(past.id for past in chosen))}",
+    disabled=not chosen,
+):
     erased(history.delete(workspace(), [past.id for past in chosen]))
 if controls.button("Erase all", type="tertiary"):
     ask_to_clear(total)

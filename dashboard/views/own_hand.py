@@ -1,13 +1,18 @@
 """Try your own hand: join the demo gallery with five words, and be recognised from a sixth."""
 
+import threading
+from collections.abc import Sequence
+
 import streamlit as st
 
-from dashboard.text import counted
-from dashboard.widgets.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
+from dashboard.server.trays import Item, tray
+from dashboard.text import counted, markdown_text
+from dashboard.widgets.answer import reveal, show_evidence, show_ranking, show_verdict
 from dashboard.widgets.gallery import demos, open_gallery
-from dashboard.widgets.page import heading, messages
+from dashboard.widgets.page import heading
 from dashboard.widgets.pictures import show_strip
 from dashboard.widgets.question import bring_writing, choose_way
+from engine.errors import InktraceError
 from engine.ink.clean import on_paper
 from engine.ink.read import Document
 from engine.writers.answer import Identification
@@ -19,17 +24,31 @@ WORDS = ("morning", "together", "highway", "beautiful", "paragraph")
 SIXTH = "yesterday"
 
 
-def join(gallery: Gallery, way: str, written: int) -> None:
+def ask(way: str, written: int) -> Sequence[Item]:
     rest = WORDS[written:]
+    if not rest:
+        st.markdown(f"Write **{SIXTH}**, or any other long word, in the same way.")
+        return bring_writing(way, "own", "Who wrote this?", SIXTH)
     if way == "Draw":
         st.markdown(f"Write **{rest[0]}** as you usually would.")
     else:
         st.markdown(f"Write **{' '.join(rest)}** on plain paper, well apart, and photograph it.")
-    action = "Next word" if len(rest) > 1 else "Join the gallery"
-    if document := bring_writing(way, f"join-{attempt}-{written}", action, rest[0]):
-        if gallery.enrol(YOU, document).added:
-            st.rerun()
-        st.info("You have given that one already. Bring another word.", icon=":material/info:")
+    return bring_writing(
+        way, "own", "Next word" if len(rest) > 1 else "Join the gallery", rest[0], series=True
+    )
+
+
+def join(gallery: Gallery, item: Item) -> None:
+    """The item leaves its tray only once it is enrolled or refused, so an interrupted run loses no word."""
+    with item.notes.setdefault("enrolling", threading.Lock()):
+        if item.id in {held.id for held in tray("own").items}:
+            try:
+                added = gallery.enrol(YOU, item.document).added
+                problem = None if added else "You have given that one already. Bring another word."
+            except InktraceError as error:
+                problem = str(error)
+            tray("own").remove([item])
+            st.session_state["own-problem"] = problem
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner="Reading the hand")
@@ -39,24 +58,22 @@ def identified(case: object, _gallery: Gallery, _document: Document) -> Identifi
 
 heading("Try your own hand", "Write five words to join the demo gallery. Then see if a sixth gives you away.")
 gallery = open_gallery(demos()[0])
-attempt = st.session_state.setdefault("attempt", 0)
 writers = [writer.name for writer in gallery.writers()]
 inks = gallery.words(YOU).inks if YOU in writers else []
 joined = len(inks) >= len(WORDS)
 
 step, so_far = st.columns([3, 2])
-document = None
 with (
     step,
     st.card("Now a sixth" if joined else f"Word {len(inks) + 1} of {len(WORDS)}", icon=":material/draw:"),
 ):
-    way = choose_way("own-way", default="Draw")
-    with messages():
-        if joined:
-            st.markdown(f"Write **{SIXTH}**, or any other long word, in the same way.")
-            document = bring_writing(way, f"sixth-{attempt}", "Who wrote this?", SIXTH)
-        else:
-            join(gallery, way, len(inks))
+    brought = ask(choose_way("own-way", default="Draw"), len(inks))
+    if brought and not joined:
+        join(gallery, brought[0])
+        st.rerun()
+    if problem := st.session_state.pop("own-problem", None):
+        st.warning(markdown_text(problem), icon=":material/info:")
+document = brought[-1].document if brought else None
 with (
     so_far,
     st.card("Your hand so far", icon=":material/person:", height="content" if document else "stretch"),
@@ -67,13 +84,13 @@ with (
     show_strip(map(on_paper, inks[:10]), "A word of yours", 48)
     if inks and st.button("Erase my writing", icon=":material/delete:"):
         gallery.remove(YOU)
-        st.session_state["attempt"] += 1
+        tray("own").clear()
         st.rerun()
 
 if document:
     result = identified((gallery.revision, document.digest), gallery, document)
     show_verdict(result)
-    reveal_verdict(document.digest)
+    reveal(".verdict", document.digest)
     st.caption(
         "The pen helps too: a finger on glass is unlike ink on paper. For a real test, let a friend write."
     )

@@ -36,11 +36,11 @@ def show_verdict(answer: Answer) -> None:
     )
 
 
-def reveal_verdict(digest: str) -> None:
-    """Scroll to the verdict once for each new document: on a phone it lies below the screen."""
-    scroll = 'document.querySelector(".verdict")?.scrollIntoView({block: "nearest", behavior: "smooth"})'
+def reveal(selector: str, case: object) -> None:
+    """Scroll to a result once for each new case: on a phone it lies off the screen."""
+    scroll = f'document.querySelector("{selector}")?.scrollIntoView({{block: "nearest", behavior: "smooth"}})'
     st.html(
-        f'<i class="reveal" id="{digest}"></i><script>setTimeout(() => {scroll}, 50)</script>',
+        f'<i class="reveal" id="case{hash(repr(case))}"></i><script>setTimeout(() => {scroll}, 50)</script>',
         unsafe_allow_javascript=True,
     )
 

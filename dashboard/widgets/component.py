@@ -9,4 +9,4 @@ from dashboard.widgets.page import ASSETS
 def component(name: str) -> ComponentRenderer:
     html, js = ((ASSETS / f"{name}.{kind}").read_text("utf-8") for kind in ("html", "js"))
     css = (ASSETS / "components.css").read_text("utf-8")
-    return st.components.v2.component(f"inktrace_{name}", html=html, css=css, js=js)
+    return st.components.v2.component(f"inktrace_{name}", html=html or None, css=css, js=js)

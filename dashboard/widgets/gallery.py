@@ -1,10 +1,11 @@
-"""Choosing the gallery. The choice holds across pages."""
+"""Choosing the gallery. The choice holds across pages and reloads."""
 
 from pathlib import Path
 
 import streamlit as st
 
 from dashboard.server.visit import is_public, workspace
+from dashboard.text import markdown_text
 from dashboard.widgets.page import heading, progress_bar
 from engine.store import Workspace, galleries
 from engine.writers.demo import SYNTHETIC, demo_names, demo_title, fill_demo, is_demo
@@ -34,6 +35,14 @@ def choose_gallery(own: bool = False) -> Gallery:
 def switch_gallery(name: str | None) -> None:
     """Choose for the user, from the next run on. None forgets their choice."""
     st.session_state["chosen-gallery"] = name
+
+
+def keep_gallery_in_address() -> None:
+    """So that a reload keeps the choice. Only a widget's part of the address lasts from page to page."""
+    chosen = st.session_state.setdefault("chosen-gallery", st.query_params.get("gallery")) or ""
+    if st.session_state.get("gallery", "") != chosen:
+        st.session_state["gallery"] = chosen
+    st.text_input("In the address", key="gallery", bind="query-params")
 
 
 def open_gallery(name: str) -> Gallery:
@@ -77,13 +86,16 @@ def _offered(own: bool, state: object) -> tuple[list[str], str]:
 def _choose_name(own: bool) -> str:
     names, first = _offered(own, (workspace().folder, workspace().stamp(), demos()))
     chosen = st.session_state.get("chosen-gallery")
-    st.session_state["gallery"] = chosen if chosen in names else first
+    if chosen and chosen not in names:
+        st.toast(f"There is no gallery named {markdown_text(chosen)} any more.", icon=":material/info:")
+        switch_gallery(None)
+    st.session_state["gallery-choice"] = chosen if chosen in names else first
     return st.selectbox(
         "Gallery",
         names,
         format_func=gallery_title,
-        key="gallery",
-        on_change=lambda: switch_gallery(st.session_state["gallery"]),
+        key="gallery-choice",
+        on_change=lambda: switch_gallery(st.session_state["gallery-choice"]),
         help="The known writers that an answer is chosen from.",
     )
 

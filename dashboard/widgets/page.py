@@ -58,7 +58,9 @@ def paged[Item](items: Sequence[Item], size: int, key: str, stretch: bool = True
     if len(items) <= size:
         return items
     pages = -(-len(items) // size)
-    page = st.pagination(pages, key=f"{key}-{pages}", width="stretch" if stretch else "content")
+    page = st.pagination(
+        pages, key=f"{key}-{pages}", width="stretch" if stretch else "content", persist_state="session"
+    )
     return items[size * (page - 1) : size * page]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import streamlit as st
 
 from dashboard.figures.fragments import OUTLINED, fragment_chart
+from dashboard.figures.pictures import data_url
 from dashboard.server.visit import is_public
 from dashboard.text import counted, markdown_text, percent
 from dashboard.widgets.page import chart
-from dashboard.widgets.pictures import data_url
 from engine.arrays import Ink
 from engine.ink.clean import on_paper
 from engine.ink.writing import Writing

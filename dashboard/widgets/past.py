@@ -5,12 +5,14 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.figures.pictures import data_url
+from dashboard.server.tabs import tab
 from dashboard.server.visit import workspace
 from dashboard.text import markdown_text
-from dashboard.widgets.answer import VERDICTS, show_evidence, show_ranking, show_verdict
+from dashboard.widgets.answer import VERDICTS, reveal, show_evidence, show_ranking, show_verdict
 from dashboard.widgets.gallery import open_gallery
 from dashboard.widgets.page import messages
-from dashboard.widgets.pictures import data_url, show_strip
+from dashboard.widgets.pictures import show_strip
 from engine.ink.clean import on_paper
 from engine.ink.writing import Writing
 from engine.store.identifications import Past
@@ -29,6 +31,8 @@ _COLUMNS = (
     "Gallery",
     "When",
 )
+# What fits across 390 pixels. The other columns follow, to scroll to.
+_PHONE_WIDTHS = {"File": 115, "Verdict": 95, "Likeliest writer": 115}
 
 
 def answer_cells(past: Past) -> dict[str, Any]:
@@ -43,6 +47,11 @@ def answer_cells(past: Past) -> dict[str, Any]:
 
 def answer_table(rows: Sequence[dict[str, Any]], key: str, many: bool = False) -> list[int]:
     """A table to sort and select from. Returns the selected rows' places in `rows`."""
+    columns = [column for column in _COLUMNS if any(column in row for row in rows)]
+    widths = {"Page": 55, "Verdict": 105, "Words": 60}
+    if tab().narrow:
+        columns.sort(key=lambda column: column not in _PHONE_WIDTHS)
+        widths |= _PHONE_WIDTHS
     table = st.dataframe(
         rows,
         key=key,
@@ -50,14 +59,12 @@ def answer_table(rows: Sequence[dict[str, Any]], key: str, many: bool = False) -
         placeholder="",
         on_select="rerun",
         selection_mode="multi-row" if many else "single-row",
-        column_order=[column for column in _COLUMNS if any(column in row for row in rows)],
+        column_order=columns,
         column_config={
             "Probability": st.column_config.ProgressColumn(
                 min_value=0, max_value=1, format="percent", step=0.001, width=150
             ),
-            "Page": st.column_config.NumberColumn(width=55),
-            "Words": st.column_config.NumberColumn(width=60),
-            "Verdict": st.column_config.TextColumn(width=105),
+            **{column: st.column_config.Column(width=width) for column, width in widths.items()},
             "When": st.column_config.DatetimeColumn(format="distance"),
         },
     )
@@ -68,6 +75,7 @@ def show_past(past: Past) -> None:
     """The answer as it was given. Evidence is drawn only while the gallery and the model are as they were."""
     answer = history.answer_of(past)
     show_verdict(answer)
+    reveal(".verdict", past.id)
     left, right = st.columns(2)
     with right:
         show_ranking(answer, "past-ranking")

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from dashboard.figures.pictures import data_url
+from dashboard.server.trays import Item, tray
 from dashboard.widgets.canvas import drawing_pad
-from dashboard.widgets.pictures import data_url
-from dashboard.widgets.writing import FORMATS
+from dashboard.widgets.uploads import FORMATS, take_photo, upload_one, with_sidecars
 from engine.errors import InktraceError
-from engine.ink.read import Document, decode
+from engine.ink.read import decode
 from engine.writers.demo import Example
+
+SAMPLE = "sample-"
+"""Begins the id of an item that is one of a demo's samples."""
 
 WAYS = {"Upload": ":material/upload:", "Photo": ":material/photo_camera:", "Draw": ":material/draw:"}
 
@@ -23,30 +27,33 @@ def choose_way(key: str, default: str = "Upload") -> str:
         format_func=lambda way: f"{WAYS[way]} {way}",
         label_visibility="collapsed",
         key=key,
+        persist_state="session",
     )
 
 
-def bring_writing(way: str, key: str, action: str, hint: str) -> Document | None:
-    """What the widget for this way holds now. `action` and `hint` are the pad's."""
+def bring_writing(way: str, name: str, action: str, hint: str, series: bool = False) -> Sequence[Item]:
+    """What the tray `name` holds, whichever way it came. The other arguments are the pad's."""
     if way == "Draw":
-        png = drawing_pad(f"{key}-pad", action, hint)
-        return Document("drawing.png", png) if png else None
-    if way == "Photo":
-        file = st.camera_input("Fill the frame with the writing", key=f"{key}-camera", resolution="1080p")
+        drawing_pad(name, action, hint, series=series)
+    elif way == "Photo":
+        take_photo("Fill the frame with the writing", name)
     else:
-        file = st.file_uploader(FORMATS, key=f"{key}-file", label_visibility="collapsed")
+        upload_one(name)
         st.container(key="formats").caption(f"{FORMATS}: a scan or a photo, as it is.")
-    return Document(file.name, file.getvalue()) if file else None
+    return with_sidecars(tray(name).items)
 
 
-def show_examples(examples: Sequence[Example]) -> Example | None:
-    """A picture button for each. Returns the one that was just clicked."""
+def show_examples(examples: Sequence[Example], name: str) -> None:
+    """A picture button for each, which puts it in the tray `name`."""
     with st.grid(4, min_column_width=76, gap="xsmall", key="examples"):
-        clicked = [
-            st.button(_label(example.document.digest, example), key=f"example-{index}", width="stretch")
-            for index, example in enumerate(examples)
-        ]
-    return examples[clicked.index(True)] if any(clicked) else None
+        for example in examples:
+            st.button(
+                _label(example.document.digest, example),
+                key=f"example-{example.document.digest}",
+                width="stretch",
+                on_click=tray(name).add,
+                args=[Item(example.document, f"{SAMPLE}{example.document.digest}"), True],
+            )
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)

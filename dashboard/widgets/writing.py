@@ -6,16 +6,14 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dashboard.figures.pictures import data_url
 from dashboard.figures.theme import BLUE, GREY, PALETTE
 from dashboard.text import counted
 from dashboard.widgets.component import component
-from dashboard.widgets.pictures import data_url
 from engine.errors import InktraceError
 from engine.ink.read import Document
 from engine.ink.writing import Box, Writing, find_writing
 from engine.writers.pages import find_page
-
-FORMATS = "PNG, JPEG, HEIC, TIFF, WebP, BMP, GIF or PDF"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +34,8 @@ class Marked:
         return self.found.keeping(set(range(len(self.found.words))) - set(self.left_out))
 
 
-def upload_documents(label: str, key: str) -> list[Document]:
-    # No filter by extension: the reader goes by content, and names the cause when it refuses.
-    files = st.file_uploader(label, accept_multiple_files=True, key=key, help=FORMATS)
-    return [Document(file.name, file.getvalue()) for file in files]
+def has_marks(document: Document, number: int, key: str) -> bool:
+    return any(st.session_state.get(f"{key}-{document.digest[:16]}-{number}-marks", {}).values())
 
 
 def marked_page(document: Document, number: int, key: str) -> Marked:

@@ -3,9 +3,12 @@
 import os
 import socket
 import sys
+import tempfile
 import threading
+import time
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +17,7 @@ from engine.errors import InktraceError
 from engine.hosting import Launch, announce, is_loopback
 
 _USUAL_PORT = 8501
+_BROWSER_START_SECONDS = 60
 
 
 def serve(
@@ -55,13 +59,14 @@ def serve(
 
     # The socket listens before anything slow is imported, so the address works as soon as it is printed.
     listener = _listen(host, port)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
+    url = launch.url(listener.getsockname()[1])
     print(url, flush=True)
-    whom = f"Serving visitors on {host}" if launch.public else "Only this machine can reach it"
+    whom = (
+        f"Serving visitors on {host}" if launch.public else "It opens only on this machine, with that token"
+    )
     print(f"{whom}. Ctrl+C stops Inktrace.", file=sys.stderr)
     if browser and not launch.public and _has_desktop():
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        threading.Thread(target=_open, args=[url], daemon=True).start()
 
     import uvicorn
 
@@ -81,6 +86,18 @@ def _listen(host: str, port: int | None) -> socket.socket:
         return socket.create_server((host, port or 0), family=family)
     except OSError as error:
         raise InktraceError(f"Can't listen on {host}: {error.strerror}.") from error
+
+
+def _open(url: str) -> None:
+    """On Linux every account can read a browser's command line, so the token goes by way of a private file."""
+    if sys.platform != "linux":
+        webbrowser.open(url)
+        return
+    with tempfile.TemporaryDirectory(prefix="inktrace-") as folder:
+        page = Path(folder, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={url}"><a href="{url}">Open Inktrace</a>')
+        webbrowser.open(page.as_uri())
+        time.sleep(_BROWSER_START_SECONDS)
 
 
 def _has_desktop() -> bool:

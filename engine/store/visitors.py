@@ -5,7 +5,8 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,15 +19,17 @@ from engine.store.workspace import Workspace
 # Uploads stay in memory, so these two bound it at 4 GB. Fifty writers' words take 10 MB.
 MAX_VISITORS = 40
 QUOTA = 100_000_000
+# Seconds that a visitor may stay away from a full server: enough for a train's tunnel or a phone's camera.
+CROWDED_GRACE = 300
 
 _PREFIX = "inktrace-visitors-"
+_ENDINGS_KEPT = 10_000
 
 
 @dataclass
 class _Visit:
     workspace: Workspace
     last_seen: float
-    uploaded: int = 0
 
 
 class Visitors:
@@ -39,43 +42,59 @@ class Visitors:
         self._claim.acquire()
         self._lock = threading.Lock()
         self._visits: dict[str, _Visit] = {}
+        self._ended: deque[str] = deque(maxlen=_ENDINGS_KEPT)
         self.template = Workspace(self._root / "template")
 
     def workspace(self, visitor: str) -> Workspace:
+        """Asking for it begins the visit."""
         with self._lock:
             if visitor not in self._visits:
-                if len(self._visits) >= MAX_VISITORS:
-                    raise InktraceError("This demo has as many visitors as it can serve. Try again soon.")
+                self._make_room()
                 folder = self._root / f"visit-{uuid.uuid4().hex}"
                 shutil.copytree(self.template.folder, folder)
                 workspace = Workspace(folder, quota=self.template.size() + QUOTA)
                 self._visits[visitor] = _Visit(workspace, time.monotonic())
             return self._visits[visitor].workspace
 
-    def admit_upload(self, visitor: str, size: int) -> bool:
-        """Count an upload against the visitor's quota, if it fits."""
-        with self._lock:
-            visit = self._visits.get(visitor)
-            if visit is None or visit.uploaded + size > QUOTA:
-                return False
-            visit.uploaded += size
-            return True
+    def __contains__(self, visitor: str) -> bool:
+        return visitor in self._visits
 
-    def sweep(self, is_present: Callable[[str], bool], grace: float) -> list[str]:
-        """Delete the workspaces of those away for over `grace` seconds, and say who they were."""
+    def has_left(self, visitor: str) -> bool:
+        """Whether they had a visit, and have begun no other."""
+        with self._lock:
+            return visitor not in self._visits and visitor in self._ended
+
+    def end(self, visitor: str) -> None:
+        with self._lock:
+            self._end(visitor)
+
+    def sweep(self, present: Container[str], grace: float) -> None:
+        """End the visits of those who have been away for over `grace` seconds."""
         with self._lock:
             now = time.monotonic()
-            for visitor, visit in self._visits.items():
-                if is_present(visitor):
+            for visitor, visit in list(self._visits.items()):
+                if visitor in present:
                     visit.last_seen = now
-            gone = [visitor for visitor, visit in self._visits.items() if now - visit.last_seen > grace]
-            for visitor in gone:
-                del self._visits[visitor]
-            # By folder, not by visitor: a job that outlived its visitor may have made theirs again.
+                elif now - visit.last_seen > grace:
+                    self._end(visitor)
+            # A job that outlived its visitor may have made their folder again.
             unclaimed = set(self._root.glob("visit-*")) - {v.workspace.folder for v in self._visits.values()}
         for folder in unclaimed:
             shutil.rmtree(folder, ignore_errors=True)
-        return gone
+
+    def _end(self, visitor: str) -> None:
+        if visit := self._visits.pop(visitor, None):
+            self._ended.append(visitor)
+            shutil.rmtree(visit.workspace.folder, ignore_errors=True)
+
+    def _make_room(self) -> None:
+        """Most who are away have left for good, and must not keep a newcomer out."""
+        if len(self._visits) < MAX_VISITORS:
+            return
+        last_seen, visitor = min((visit.last_seen, visitor) for visitor, visit in self._visits.items())
+        if time.monotonic() - last_seen <= CROWDED_GRACE:
+            raise InktraceError("This demo has as many visitors as it can serve. Try again soon.")
+        self._end(visitor)
 
     def close(self) -> None:
         self._claim.release()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.arrays import Array
 from engine.errors import InktraceError
@@ -10,7 +10,7 @@ from engine.ink.files import File
 from engine.ink.writing import Writing
 from engine.parallel import bunches
 from engine.progress import Progress, silent
-from engine.store import identifications
+from engine.store import Workspace, identifications
 from engine.store.identifications import Past
 from engine.writers import history
 from engine.writers.answer import Answer, Identification, attribute
@@ -128,6 +128,18 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
     )
     for spell in _spells(results):
         yield from _settle(gallery, spell)
+
+
+def still_recorded(workspace: Workspace, rows: Sequence[Row]) -> list[Row]:
+    """The rows as the history has them now: without erased answers, and without erased writers' names."""
+    with workspace.connect() as db:
+        kept = identifications.by_id(db, [row.answer.id for row in rows if row.answer])
+    now = {past.id: past for past in kept}
+    return [
+        replace(row, answer=now[row.answer.id]) if row.answer else row
+        for row in rows
+        if not row.answer or row.answer.id in now
+    ]
 
 
 def _failed(leaf: Leaf, error: Exception) -> _Pending:

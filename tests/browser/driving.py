@@ -1,5 +1,6 @@
 """Starting the dashboard as a user does, and working it in a browser."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ FLAGS = [
 @dataclass(frozen=True)
 class Dashboard:
     url: str
+    """As it is printed: the owner's holds the token."""
     home: Path
     pid: int
 
@@ -65,12 +67,15 @@ def running_dashboard(folder, *options, environment=None):
 
 @contextmanager
 def visit(browser, url, width=1360, height=900, theme="light"):
-    """A tab that shares no cookies or storage with any other."""
+    """A tab that shares no cookies or storage with any other, and has been let in if `url` holds a token."""
+    address, url = url, url.partition("/?")[0]
     size = {"width": width, "height": height}
     with browser.new_context(
         base_url=url, viewport=size, color_scheme=theme, reduced_motion="reduce"
     ) as context:
         context.set_default_timeout(PATIENCE)
+        if address != url:
+            context.request.get(address, max_redirects=0)
         tab, asked = context.new_page(), []
         tab.on("request", lambda request: asked.append(request.url))
         yield tab
@@ -96,12 +101,12 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def upload(page, *files):
-    """Give files to the page's first uploader, and wait until the server has them."""
+def upload(page, *files, into=0):
+    """Give files to one of the page's uploaders, and wait until the server has them."""
     with page.expect_response(
         lambda response: "/upload_file/" in response.url and response.request.method == "PUT"
     ):
-        page.locator("input[type=file]").first.set_input_files(files)
+        page.locator("input[type=file]").nth(into).set_input_files(files)
     expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
 
 
@@ -111,6 +116,26 @@ def enrol(page, name, *files):
     page.get_by_role("textbox", name="Writer", exact=True).fill(name)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Enrol", exact=True).click()
+
+
+def tick_first_row(page):
+    """The table is a canvas, so its box is clicked by position."""
+    settle(page)
+    table = page.get_by_test_id("stDataFrame").filter(visible=True)
+    expect(table.locator("[role=gridcell]").first).to_be_attached()
+    table.hover(position={"x": 16, "y": 52})
+    table.click(position={"x": 16, "y": 52}, delay=100)
+
+
+def scribble(page, seed=0):
+    """A row of loops on the drawing pad."""
+    box = page.get_by_role("img", name="Drawing pad").bounding_box()
+    points = [(50 + 7 * step + 20 * math.cos(step), 90 + (30 + seed) * math.sin(step)) for step in range(24)]
+    page.mouse.move(box["x"] + points[0][0], box["y"] + points[0][1])
+    page.mouse.down()
+    for x, y in points:
+        page.mouse.move(box["x"] + x, box["y"] + y)
+    page.mouse.up()
 
 
 def verdict(page):

@@ -2,6 +2,9 @@ import shutil
 
 from playwright.sync_api import expect
 
+from engine.numerals import added
+from engine.numerals.files import read_digits
+from engine.store import Workspace
 from tests.browser.driving import settle
 from tests.numerals.digits import digit_set, write_folders
 
@@ -65,6 +68,23 @@ def test_a_script_is_uploaded_kept_and_removed(page, tmp_path):
     expect(leaf(page, name)).to_be_visible()
     page.get_by_role("button", name="Remove").click()
     expect(page.locator("[data-leaf]")).to_have_count(21)
+
+
+def test_a_double_click_removes_one_script(page, server, tmp_path):
+    workspace, digits = Workspace(server.home), read_digits([write_folders(tmp_path, digit_set(range(3)))])
+    for name in ("First", "Second"):
+        added.keep(added.add(name, digits), workspace)
+    page.goto("/atlas")
+    settle(page)
+    page.get_by_role("button", name="Remove").first.click()
+    expect(page.get_by_role("button", name="Remove")).to_have_count(1)
+    # The second half of a slow double click, on the button that has moved under the pointer.
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("tab", name="Map").click()
+    expect(page.get_by_text("a line joins each to its nearest")).to_be_visible()
+    assert [script.source.id for script in added.kept(workspace)] == ["Second"]
+    added.remove("Second", workspace)
 
 
 def test_a_script_is_drawn(page):

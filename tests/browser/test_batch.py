@@ -6,17 +6,8 @@ from playwright.sync_api import expect
 from engine.store import Workspace
 from engine.writers import history
 from engine.writers.gallery import Gallery
-from tests.browser.driving import choose, open_page, settle, upload, verdict
+from tests.browser.driving import choose, open_page, settle, tick_first_row, upload, verdict
 from tests.drawn import word, words, zipped
-
-
-def tick_first_row(page):
-    """The table is a canvas, so its box is clicked by position."""
-    settle(page)
-    table = page.get_by_test_id("stDataFrame").filter(visible=True)
-    expect(table.locator("[role=gridcell]").first).to_be_attached()
-    table.hover(position={"x": 16, "y": 52})
-    table.click(position={"x": 16, "y": 52}, delay=100)
 
 
 def test_a_zip_is_answered_exported_reopened_and_erased(page, server):
@@ -38,14 +29,25 @@ def test_a_zip_is_answered_exported_reopened_and_erased(page, server):
     assert [row["writer"] for row in rows] == ["'=<b>**a**", "", "Grace"]
     assert rows[1]["error"] == "scans.zip/batch-2.png: the file is empty"
 
+    gallery.enrol("Later", words(2))
+    open_page(page, "History")
+    open_page(page, "Batch")
+    expect(page.get_by_text("has changed since these answers were given")).to_be_visible()
+    expect(page.get_by_role("button", name="CSV of 3 rows")).to_be_visible()
+
     open_page(page, "History")
     page.get_by_placeholder("File or writer").fill("batch-1")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Showing 1 of")).to_be_visible()
     tick_first_row(page)
-    expect(verdict(page)).to_be_visible()
+    expect(verdict(page)).to_have_count(1)
+    page.get_by_text("Show today's answer").click()
     expect(page.get_by_text("Closest enrolled words of =<b>**a**")).to_be_visible()
     page.get_by_role("button", name="Erase ticked").click()
     expect(page.get_by_text("Showing 0 of")).to_be_visible()
     assert [past.file for past in history.latest(workspace, "batch")[0]] == ["scans.zip/batch-3.png"]
+
+    open_page(page, "Batch")
+    expect(page.get_by_role("button", name="CSV of 2 rows")).to_be_visible()
+    expect(page.get_by_role("button", name="scans.zip")).to_have_count(0)
     gallery.delete()

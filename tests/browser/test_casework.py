@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from engine.data.synthetic import draw_page
 from engine.store import Workspace
 from engine.writers.gallery import Gallery
-from tests.browser.driving import png, settle
+from tests.browser.driving import open_page, png, settle
 
 
 def written(name, hand, seed):
@@ -49,10 +49,29 @@ def test_pages_are_grouped_and_one_click_enrols_a_group(page, server):
     expect(page.locator(".st-key-tree image")).to_have_count(5)
     expect(page.locator(".st-key-map .point")).to_have_count(5)
 
-    page.locator(".st-key-group-1").get_by_role("button", name="Enrol").click()
+    names = page.get_by_role("textbox", name="Name")
+    names.nth(1).fill("Clerk")
+    names.nth(1).press("Enter")
+    settle(page)
+    cut = page.get_by_role("slider")
+    cut.press("ArrowLeft")
+    expect(cut).to_have_attribute("aria-valuetext", "Fewer")
+    settle(page)
+    open_page(page, "History")
+    open_page(page, "Group")
+    expect(cut).to_have_attribute("aria-valuetext", "Fewer")
+    cut.press("ArrowRight")
+    expect(names.nth(1)).to_have_value("Clerk")
+    settle(page)
+
+    page.locator(".st-key-group-1").get_by_role("button", name="Enrol").dblclick()
     expect(page.get_by_text("Enrolled as Hand 1")).to_be_visible()
     gallery = Gallery(page_gallery(page), Workspace(server.home))
     assert len(gallery.samples("Hand 1")) == 3
+
+    page.get_by_role("button", name="Try synthetic hands").click()
+    expect(page.get_by_text("in 10 pages")).to_be_visible()
+    expect(names.nth(1)).to_have_value("")
     gallery.remove("Hand 1")
 
 

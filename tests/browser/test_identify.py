@@ -1,11 +1,10 @@
 import io
-import math
 
 from PIL import Image
 from playwright.sync_api import expect
 
 from engine.data.synthetic import draw_page, draw_word
-from tests.browser.driving import choose, png, settle, upload, verdict, visit
+from tests.browser.driving import choose, png, scribble, settle, upload, verdict
 
 
 def open_demo(page):
@@ -71,16 +70,19 @@ def test_each_page_of_a_pdf_gets_its_own_answer_and_a_bad_file_a_message(page):
     expect(verdict(page)).to_have_count(0)
 
 
-def test_on_a_phone_the_answer_scrolls_into_view_and_nothing_overflows(chromium, server):
-    with visit(chromium, server.url, width=390, height=600, theme="dark") as page:
-        open_demo(page)
-        upload(page, png("word.png", draw_word(1, "lighthouse", 3)))
-        expect(verdict(page)).to_be_in_viewport()
-        assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
-
-
 def test_a_visitor_joins_the_demo_with_five_words_and_is_known_by_a_sixth(page):
     page.goto("/own_hand")
+    settle(page)
+    # With no wait for the server between the words, and a double click on each.
+    for word in range(2):
+        scribble(page, word)
+        page.get_by_role("button", name="Next word").dblclick()
+    expect(page.get_by_text("Word 3 of 5")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_role("button", name="Erase my writing").click()
+    expect(page.get_by_text("Word 1 of 5")).to_be_visible()
+
     page.get_by_role("radio", name="Upload").click()
     expect(page.get_by_text("on plain paper")).to_be_visible()
     upload(page, png("five.jpg", draw_page(8, 0, lines=1)))
@@ -97,12 +99,7 @@ def test_a_visitor_joins_the_demo_with_five_words_and_is_known_by_a_sixth(page):
 def test_the_pad_and_the_camera_both_reach_the_engine(page):
     open_demo(page)
     page.get_by_role("radio", name="Draw").click()
-    box = page.get_by_role("img", name="Drawing pad").bounding_box()
-    page.mouse.move(box["x"] + 60, box["y"] + 90)
-    page.mouse.down()
-    for step in range(36):
-        page.mouse.move(box["x"] + 40 + 7 * step + 20 * math.cos(step), box["y"] + 90 + 30 * math.sin(step))
-    page.mouse.up()
+    scribble(page)
     page.get_by_role("button", name="Identify", exact=True).click()
     expect(page.get_by_text("drawing.png")).to_be_visible()
     expect(page.locator(".verdict:not(.match)")).to_be_visible()

@@ -31,14 +31,23 @@ def choose_settings(added: Sequence[Script]) -> Settings:
             scripts = _scripts(level, added)
         with st.popover("Digits", icon=":material/pin:"):
             digits = st.pills(
-                "Compare these digits", DIGITS, selection_mode="multi", default=DIGITS, key="digits"
+                "Compare these digits",
+                DIGITS,
+                selection_mode="multi",
+                default=DIGITS,
+                key="digits",
+                persist_state="session",
             )
         with st.popover("Clustering", icon=":material/tune:"):
             linkage = _one_of("Linkage", LINKAGES, labelled=True)
-            sampled = st.toggle("Sample pairs, as the published method does", key="sampled")
+            sampled = st.toggle(
+                "Sample pairs, as the published method does", key="sampled", persist_state="session"
+            )
             st.caption("Otherwise, similarity is the exact mean over all pairs.")
-            pairs = st.select_slider("N, pairs of each digit", PAIRS, USUAL_PAIRS, key="pairs")
-            seed = st.number_input("Seed", 0, 1_000_000, key="seed")
+            pairs = st.select_slider(
+                "N, pairs of each digit", PAIRS, USUAL_PAIRS, key="pairs", persist_state="session"
+            )
+            seed = st.number_input("Seed", 0, 1_000_000, key="seed", persist_state="session")
     if method == "paper":
         st.caption(
             "As in “Agglomerative Clustering of Handwritten Numerals to Determine Similarity of Different "
@@ -56,6 +65,7 @@ def _one_of[T](label: str, options: dict[T, str], labelled: bool = False) -> T:
         format_func=options.__getitem__,
         label_visibility="visible" if labelled else "collapsed",
         key=label.lower(),
+        persist_state="session",
     )
 
 
@@ -68,6 +78,7 @@ def _scripts(level: Level, added: Sequence[Script]) -> tuple[str, ...]:
         selection_mode="multi",
         format_func=lambda label: markdown_text(titles[label]),
         key=f"scripts-{level}",
+        persist_state="session",
         width=520,
     )
     # One script makes no tree, so the first pick changes nothing yet.

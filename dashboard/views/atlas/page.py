@@ -30,7 +30,7 @@ def choose_clusters(atlas: Atlas, advice: str) -> int:
         count,
         max(2, round(0.45 * count)),
         key=f"clusters-{count}",
-        persist_state="page",
+        persist_state="session",
     )
 
 

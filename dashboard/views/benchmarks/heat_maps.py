@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from dashboard.figures.pictures import data_url
 from dashboard.widgets.page import empty_state
-from dashboard.widgets.pictures import data_url
-from dashboard.widgets.writing import FORMATS, marked_page
+from dashboard.widgets.uploads import upload_documents
+from dashboard.widgets.writing import marked_page
 from engine.arrays import Array, Ink
 from engine.data.synthetic import draw_word
 from engine.ink.clean import lift_ink
-from engine.ink.read import Document
 from engine.studies.plans import method_label
 
 
@@ -18,10 +18,11 @@ def heat_maps() -> None:
             "The last convolution's mean activation on each fragment, laid back on the word: "
             "yellow is strong and violet is weak. Each map has its own scale."
         )
-        file = st.file_uploader("A word, or a page to pick one from", help=FORMATS, key="heat-upload")
-        if file:
-            words = marked_page(Document(file.name, file.getvalue()), 1, "heat").found.words
-            number = st.slider("Word", 1, len(words)) if len(words) > 1 else 1
+        if documents := upload_documents("A word, or a page to pick one from", "heat", many=False):
+            words = marked_page(documents[0], 1, "heat").found.words
+            number = (
+                st.slider("Word", 1, len(words), key=f"heat-{documents[0].digest}") if len(words) > 1 else 1
+            )
             ink = words[number - 1].ink
         elif st.toggle("Use a synthetic word", key="heat-sample"):
             ink = lift_ink(draw_word(2, "handwriting", 0))

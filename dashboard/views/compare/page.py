@@ -6,11 +6,13 @@ from dashboard.figures.comparison import scale_figure, scores_figure
 from dashboard.text import markdown_text
 from dashboard.views.compare.examples import PAIRS, example
 from dashboard.views.compare.side import Side, show_side, uploaded_pages
+from dashboard.widgets.answer import reveal
 from dashboard.widgets.page import chart, empty_state, heading, messages
 from dashboard.widgets.pictures import show_strip
 from dashboard.widgets.report import comparison_download
-from dashboard.widgets.writing import upload_documents
+from dashboard.widgets.uploads import upload_documents
 from engine.ink.clean import on_paper
+from engine.ink.read import Document
 from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
 from engine.writers.exhibits import inks_of, word_pairs
 from engine.writers.model import default_model
@@ -18,20 +20,16 @@ from engine.writers.rates import comparison_rates
 
 
 def offer_examples() -> tuple[int, int] | None:
-    """They go as soon as the user brings a file, which must never be weighed against an example."""
-    with st.container():
-        if st.session_state.get("compare-Known") or st.session_state.get("compare-Questioned"):
-            return None
-        chosen = st.pills("Nothing at hand? Try synthetic hands", list(PAIRS), key="compare-example")
+    chosen = st.pills(
+        "Nothing at hand? Try synthetic hands", list(PAIRS), key="compare-example", persist_state="session"
+    )
     return PAIRS[chosen] if chosen else None
 
 
-def ask(title: str, hint: str, known: bool, hands: tuple[int, int] | None) -> Side | None:
-    with st.card(title, icon=":material/verified:" if known else ":material/help:"):
-        documents = upload_documents(hint, f"compare-{title}")
-        with messages():
-            pages = example(hands[not known], known) if hands else uploaded_pages(documents, known)
-            return show_side(pages, known) if pages else None
+def read_side(documents: list[Document], known: bool, hands: tuple[int, int] | None) -> Side | None:
+    with messages():
+        pages = example(hands[not known], known) if hands else uploaded_pages(documents, known)
+        return show_side(pages, known) if pages else None
     return None
 
 
@@ -76,19 +74,28 @@ def show_words_alike(known: Side, questioned: Side) -> None:
 
 
 heading("One writer or two?", "Weigh questioned writing against known writing. It needs no gallery.")
-hands = offer_examples()
-result = st.container()
+examples, result = st.container(), st.container()
 left, right = st.columns(2)
+left = left.card("Known", icon=":material/verified:")
+right = right.card("Questioned", icon=":material/help:")
 with left:
-    known = ask("Known", "Words, lines or pages whose writer is certain", True, hands)
+    certain = upload_documents("Words, lines or pages whose writer is certain", "known")
 with right:
-    questioned = ask("Questioned", "The writing whose writer is in doubt", False, hands)
+    doubted = upload_documents("The writing whose writer is in doubt", "questioned")
+with examples:
+    # They go as soon as the user brings a file, which must never be weighed against an example.
+    hands = None if certain or doubted else offer_examples()
+with left:
+    known = read_side(certain, True, hands)
+with right:
+    questioned = read_side(doubted, False, hands)
 
 if known and questioned:
     comparison = compare_vectors(default_model(), known.vectors, questioned.vectors)
     with result:
         show_result(comparison)
         comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
+        reveal(".st-key-result", [page.digest for page in known.exhibits + questioned.exhibits])
     left, right = st.columns(2)
     with left:
         show_rates(comparison)

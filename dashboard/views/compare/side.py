@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from dashboard.text import counted, shortened
+from dashboard.text import counted, markdown_text, shortened
 from dashboard.widgets.report import marked_exhibit
-from dashboard.widgets.writing import Marked, marked_page, show_words
+from dashboard.widgets.writing import Marked, has_marks, marked_page, show_words
 from engine.arrays import Array
 from engine.ink.files import list_files
 from engine.ink.read import Document
 from engine.writers.exhibits import Exhibit, examine
 from engine.writers.model import default_model
+from engine.writers.pages import BlankPageError
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,28 @@ class Examined:
     vectors: Array | None
 
 
-def examined(upload: Document, known: bool) -> list[Examined]:
-    documents = [file.read() for file in list_files(upload)]
-    return [_embedded(document, page, known) for document in documents for page in examine(document)]
+def examined(document: Document, known: bool) -> list[Examined]:
+    try:
+        pages = examine(document)
+    except BlankPageError:  # One blank file must not stop a comparison of many.
+        pages = [Exhibit(document.name, document.digest, 1)]
+    return [_embedded(document, page, known) for page in pages]
 
 
 def uploaded_pages(uploads: Sequence[Document], known: bool) -> list[Examined]:
-    unique = {upload.digest: upload for upload in uploads}
-    return [page for digest, upload in unique.items() for page in _kept(digest, upload.name, known, upload)]
+    if not uploads:
+        return []
+    documents = _opened([(upload.name, upload.digest) for upload in uploads], uploads)
+    pages = [
+        page
+        for document in documents
+        for page in _kept(
+            (document.name, document.digest, document.sidecar and document.sidecar.digest), known, document
+        )
+    ]
+    if not any(page.exhibit.inks for page in pages):
+        examine(documents)  # Raises, with the cause.
+    return pages
 
 
 def show_side(pages: Sequence[Examined], known: bool) -> Side:
@@ -46,23 +61,31 @@ def show_side(pages: Sequence[Examined], known: bool) -> Side:
     written = [page for page in pages if page.exhibit.inks]
     shown = written[0]
     if len(written) > 1:
-        labels = [f"{shortened(page.exhibit.name, 40)}, page {page.exhibit.page}" for page in written]
-        shown = written[
+        by_place = {_place(page): page for page in written}
+        shown = by_place[
             st.selectbox(
-                "Page to look at", range(len(written)), format_func=labels.__getitem__, key=f"{key}-page"
+                "Page to look at",
+                list(by_place),
+                format_func=lambda place: f"{shortened(by_place[place].exhibit.name, 40)}, page {place[1]}",
+                key=f"{key}-page",
+                persist_state="session",
             )
         ]
-    marked = marked_page(shown.document, shown.exhibit.page, key)
-    show_words(marked)
+    show_words(marked_page(shown.document, shown.exhibit.page, key))
 
-    changes: dict[tuple[str, int], Examined] = st.session_state.setdefault(f"{key}-changes", {})
-    changes.pop(_place(shown), None)
-    if marked.changed:
-        changes[_place(shown)] = _remarked((marked.key, marked.crops, marked.left_out), known, shown, marked)
-    pages = [changes.get(_place(page), page) for page in pages]
+    pages = [_as_marked(page, key, known) for page in pages]
     vectors = np.concatenate([page.vectors for page in pages if page.vectors is not None])
     st.caption(f"Using {counted(len(vectors), 'word')} from {counted(len(written), 'page')}.")
+    if blank := [f"{page.exhibit.name}, page {page.exhibit.page}" for page in pages if not page.exhibit.inks]:
+        st.caption(f"Left out, with no writing: {markdown_text('; '.join(blank))}.")
     return Side([page.exhibit for page in pages], vectors)
+
+
+def _as_marked(page: Examined, key: str, known: bool) -> Examined:
+    if not (page.exhibit.inks and has_marks(page.document, page.exhibit.page, key)):
+        return page
+    marked = marked_page(page.document, page.exhibit.page, key)
+    return _remarked((marked.key, marked.crops, marked.left_out), known, page, marked)
 
 
 def _place(page: Examined) -> tuple[str, int]:
@@ -70,11 +93,17 @@ def _place(page: Examined) -> tuple[str, int]:
 
 
 @st.cache_resource(scope="session", max_entries=200, show_spinner="Reading the writing")
-def _kept(digest: str, name: str, known: bool, _upload: Document) -> list[Examined]:
-    return examined(_upload, known)
+def _kept(key: object, known: bool, _document: Document) -> list[Examined]:
+    return examined(_document, known)
 
 
-@st.cache_resource(scope="session", max_entries=4, show_spinner=False)
+@st.cache_resource(scope="session", max_entries=2, show_spinner=False)
+def _opened(key: object, _uploads: Sequence[Document]) -> list[Document]:
+    """Zips unpacked, XML files joined to their pictures, and each file once."""
+    return list({(document := file.read()).digest: document for file in list_files(_uploads)}.values())
+
+
+@st.cache_resource(scope="session", max_entries=200, show_spinner=False)
 def _remarked(marks: object, known: bool, _page: Examined, _marked: Marked) -> Examined:
     if _marked.crops or _page.vectors is None:
         return _embedded(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), known)

@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dashboard.server.trays import Item
 from dashboard.text import counted, markdown_text, percent
 from dashboard.widgets.answer import VERDICTS
 from dashboard.widgets.page import progress_bar
@@ -19,21 +20,20 @@ def choose_page(document: Document) -> tuple[int, DeltaGenerator | None]:
         return 1, None
     with st.card(f"{counted(count, 'page')}, each answered on its own", icon=":material/auto_stories:"):
         room = st.container(key="pages")
-        number = st.pagination(count, key=f"page-{document.digest}", width="stretch")
+        number = st.pagination(count, key=f"page-{document.digest}", width="stretch", persist_state="session")
         st.caption(f"Below: page {number}", text_alignment="center")
     return number, room
 
 
-def show_all_pages(gallery: Gallery, document: Document) -> None:
-    case = (gallery.name, gallery.revision, document.digest)
-    if st.session_state.get("bundle", (None,))[0] != case:
+def show_all_pages(gallery: Gallery, question: Item) -> None:
+    case = ("pages", gallery.name, gallery.revision)
+    if case not in question.notes:
         # A click meanwhile interrupts this, and it picks up again from the history.
         with progress_bar("Reading pages") as progress:
-            st.session_state["bundle"] = (
-                case,
-                list(map(_cells, identify_files(gallery, list_files(document), progress))),
+            question.notes[case] = list(
+                map(_cells, identify_files(gallery, list_files(question.document), progress))
             )
-    rows = st.session_state["bundle"][1]
+    rows = question.notes[case]
     st.table(rows, hide_index=True, border="horizontal", height=230 if len(rows) > 5 else "content")
 
 

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
+from dashboard.server.trays import Item, tray
 from dashboard.server.visit import is_public
 from dashboard.text import counted, markdown_text
 from dashboard.views.identify.bundle import choose_page, show_all_pages
-from dashboard.widgets.answer import reveal_verdict, show_evidence, show_ranking, show_verdict
+from dashboard.widgets.answer import reveal, show_evidence, show_ranking, show_verdict
 from dashboard.widgets.gallery import demos, heading_with_choice, open_gallery, switch_gallery
 from dashboard.widgets.page import empty_state, messages
 from dashboard.widgets.paper_model import choose_paper_model, show_paper_answer
-from dashboard.widgets.question import bring_writing, choose_way, show_examples
+from dashboard.widgets.question import SAMPLE, bring_writing, choose_way, show_examples
 from dashboard.widgets.report import identification_download
 from dashboard.widgets.writing import Marked, marked_page, show_words
 from engine.ink.read import Document, page_count
@@ -21,8 +22,8 @@ from engine.writers.history import record
 from engine.writers.pages import Page
 
 
-def ask(name: str) -> tuple[Document | Example | None, Run | None]:
-    """The writing that was brought last, whichever way, and the paper's network if one is chosen."""
+def ask(name: str) -> tuple[Item | None, str | None, Run | None]:
+    """The writing that was brought last, its writer if it is a sample, and the paper's network if chosen."""
     own, offered = st.columns(2, gap="medium")
     with own:
         with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
@@ -31,13 +32,12 @@ def ask(name: str) -> tuple[Document | Example | None, Run | None]:
                 with st.popover("Model", type="tertiary"):
                     run = choose_paper_model()
         brought = bring_writing(way, "asked", "Identify", "Write a word here")
-    if brought and brought.digest != st.session_state.get("brought"):
-        st.session_state["question"] = brought
-    st.session_state["brought"] = brought and brought.digest
     with offered:
-        examples = offer_examples(name)
-    question: Document | Example | None = st.session_state.get("question")
-    return None if isinstance(question, Example) and question not in examples else question, run
+        truths = {example.document.digest: example.truth for example in offer_examples(name)}
+    if not brought or not brought[-1].id.startswith(SAMPLE):
+        return brought[-1] if brought else None, None, run
+    digest = brought[-1].document.digest  # A sample belongs to its demo.
+    return brought[-1] if digest in truths else None, truths.get(digest), run
 
 
 def offer_examples(name: str) -> tuple[Example, ...]:
@@ -51,8 +51,7 @@ def offer_examples(name: str) -> tuple[Example, ...]:
     with st.spinner("Reading the data set"):
         demo = load_demo(name)
     st.caption(f"**Or click a sample.** {markdown_text(demo.about)}")
-    if example := show_examples(demo.examples):
-        st.session_state["question"] = example
+    show_examples(demo.examples, "asked")
     return demo.examples
 
 
@@ -76,12 +75,13 @@ def show_writing(
         show_words(page, writers)
 
 
-def answer(gallery: Gallery, document: Document, number: int, truth: str | None) -> None:
+def answer(gallery: Gallery, question: Item, number: int, truth: str | None) -> None:
+    document = question.document
     page = marked_page(document, number, "asked")
     case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
     result, writers = identified(case, gallery, page)
     show_verdict(result)
-    reveal_verdict(document.digest)
+    reveal(".verdict", document.digest)
     writing, ranking = st.columns(2)
     with writing:
         show_writing(document, page, writers, truth)
@@ -93,28 +93,33 @@ def answer(gallery: Gallery, document: Document, number: int, truth: str | None)
         identification_download(gallery, result, [(document, number, page)])
         offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
     in_table = page_count(document) > 1 and not page.changed  # `show_all_pages` records those.
-    if not in_table and case not in st.session_state.setdefault("recorded", set()):
-        record(gallery, result, document, number)
-        st.session_state["recorded"].add(case)
+    if not in_table and case not in question.notes:
+        question.notes[case] = record(gallery, result, document, number).id
 
 
 def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> None:
-    with st.popover("I know who wrote this", icon=":material/person_add:"):
+    with st.popover("I know who wrote this", icon=":material/person_add:"), messages():
+        key = f"{gallery.name}-{page.document.digest}-{page.number}"
         names = [candidate.writer for candidate in result.ranking]
         name = st.selectbox(
-            "Writer", names, None, placeholder="Choose or type a name", accept_new_options=True
+            "Writer",
+            names,
+            None,
+            key=f"known-{key}",
+            placeholder="Choose or type a name",
+            accept_new_options=True,
         )
-        if st.button("Enrol this writing", disabled=not name) and name:
+        if st.button("Enrol this writing", f"enrol-{key}", disabled=not name) and name:
             gallery.enrol_pages(name, [page])
             st.toast(f"Enrolled for {markdown_text(name)}.", icon=":material/check:")
-            del st.session_state["question"]
+            tray("asked").clear()
             st.rerun()
 
 
 name = heading_with_choice(
     "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
 )
-question, run = ask(name)
+question, truth, run = ask(name)
 # After the ways to ask, so that a demo's first enrolment does not hold up the first screen.
 gallery = open_gallery(name)
 if not (run or len(gallery.roster)):
@@ -130,9 +135,7 @@ elif question is None:
         st.page_link("views/own_hand.py", label="Try your own hand", icon=":material/draw:")
         st.page_link("views/writers/page.py", label="Enrol your own writers", icon=":material/group_add:")
 else:
-    document, truth = (
-        (question.document, question.truth) if isinstance(question, Example) else (question, None)
-    )
+    document = question.document
     number, overview = choose_page(document)
     with messages():
         if run:
@@ -140,7 +143,7 @@ else:
             show_writing(document, page, None, truth)
             show_paper_answer(run, [page.kept])
         else:
-            answer(gallery, document, number, truth)
+            answer(gallery, question, number, truth)
     if overview and not run:
         with overview:
-            show_all_pages(gallery, document)
+            show_all_pages(gallery, question)

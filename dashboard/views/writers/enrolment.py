@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from dashboard.server.jobs import drop_job, find_job, is_running, start_job
+from dashboard.server.trays import tray
 from dashboard.text import counted, markdown_text
 from dashboard.widgets.gallery import switch_gallery
-from dashboard.widgets.page import messages, progress_bar
-from dashboard.widgets.writing import FORMATS, upload_documents
+from dashboard.widgets.jobs import follow
+from dashboard.widgets.page import messages
+from dashboard.widgets.uploads import FORMATS, upload_documents
 from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.read import Document
+from engine.progress import Progress
 from engine.writers.enrolment import Enrolment
 from engine.writers.gallery import Gallery
 
@@ -23,40 +27,58 @@ def show_enrolment(gallery: Gallery, expanded: bool) -> None:
     with st.expander("Enrol known writing", expanded, icon=":material/person_add:"):
         files, who = st.columns([3, 2], gap="medium")
         with files:
-            documents = upload_documents("Words, lines or pages, or a zip", f"known-{form}")
+            documents = upload_documents("Words, lines or pages, or a zip", "enrol")
             st.caption(
                 f"{FORMATS}. For many writers at once, drop a zip with a folder for each, and no name."
             )
         with who:
             name = st.text_input(
-                "Writer", key=f"name-{form}", placeholder="A new name, or one already enrolled"
+                "Writer",
+                key=f"name-{form}",
+                persist_state="session",
+                placeholder="A new name, or one already enrolled",
             )
             skip_bad = st.checkbox(
-                "Skip files that can't be read", help="Otherwise one stops its whole writer."
+                "Skip files that can't be read",
+                help="Otherwise one stops its whole writer.",
+                key="skip-bad",
+                persist_state="session",
             )
-            pressed = st.button("Enrol", type="primary")
-        if pressed:
-            with messages():
-                enrolments = _enrol(gallery, name.strip(), documents, skip_bad)
-                st.session_state["enrolled"] = enrolments
-                if enrolled := [each.writer for each in enrolments if each.enrolled]:
-                    st.session_state["writer"] = enrolled[0]
-                    switch_gallery(gallery.name)
-                if len(enrolled) == len(enrolments):
-                    st.session_state["enrolments"] += 1
-                    st.rerun()
+            pressed = st.button("Enrol", type="primary", disabled=is_running("enrol"))
+        with messages():
+            if pressed:
+                _start(gallery, name.strip(), documents, skip_bad)
+            if (job := find_job("enrol")) and follow(job, "Enrolling", "Writers who are done stay enrolled."):
+                drop_job("enrol")
+                _finish(job.result() or [])
         _show_outcome(st.session_state.pop("enrolled", []))
 
 
-def _enrol(gallery: Gallery, name: str, documents: list[Document], skip_bad: bool) -> list[Enrolment]:
+def _start(gallery: Gallery, name: str, documents: list[Document], skip_bad: bool) -> None:
     if not documents:
         raise InktraceError("Add some files first.")
     if not name and not any(file.folders for file in list_files(documents)):
         raise InktraceError("Give the writer's name. Only a zip with a folder for each writer needs none.")
-    with progress_bar("Enrolling") as progress:
+
+    def enrol(progress: Progress) -> list[Enrolment]:
         if name:
             return [gallery.enrol(name, documents, progress, skip_bad)]
         return gallery.enrol_folders(documents, progress, skip_bad)
+
+    start_job("enrol", enrol)
+    switch_gallery(gallery.name)
+    st.rerun()
+
+
+def _finish(enrolments: Sequence[Enrolment]) -> None:
+    """The form is emptied only if everyone was enrolled, so that the rest can be tried again."""
+    st.session_state["enrolled"] = enrolments
+    if enrolled := [each.writer for each in enrolments if each.enrolled]:
+        st.session_state["writer"] = enrolled[0]
+    if enrolled and len(enrolled) == len(enrolments):
+        tray("enrol").clear()
+        st.session_state["enrolments"] += 1
+        st.rerun()
 
 
 def _show_outcome(enrolments: Sequence[Enrolment]) -> None:

@@ -44,14 +44,16 @@ def choose_writer(writers: list[Writer]) -> Writer:
     chosen = next((each for each in writers if each.name == st.session_state.get("writer")), writers[0])
     with st.card(counted(len(writers), "writer"), icon=":material/group:", caption=words, height="content"):
         if len(writers) > ROWS:
-            search = st.text_input("Find a writer", icon=":material/search:").casefold()
+            search = st.text_input(
+                "Find a writer", icon=":material/search:", key="find-writer", persist_state="session"
+            ).casefold()
             writers = [writer for writer in writers if search in writer.name.casefold()]
         rows = st.container(key="writers", gap="xxsmall")
-        for row, writer in enumerate(paged(writers, ROWS, "writers")):
+        for writer in paged(writers, ROWS, "writers"):
             amount = f":{'orange' if writer.scant else 'gray'}[{counted(writer.words, 'word')}]"
             rows.button(
                 f"{markdown_text(writer.name)} {amount}",
-                key=f"writer-{row}",
+                key=f"choose-{writer.name}",
                 type="secondary" if writer is chosen else "tertiary",
                 width="stretch",
                 on_click=st.session_state.update,

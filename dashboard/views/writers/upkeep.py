@@ -4,9 +4,11 @@ import io
 
 import streamlit as st
 
+from dashboard.server.trays import tray
 from dashboard.text import markdown_text
 from dashboard.widgets.gallery import demos, gallery_title, switch_gallery
 from dashboard.widgets.page import messages
+from dashboard.widgets.uploads import upload_documents
 from engine.writers.gallery import Gallery
 from engine.writers.transfer import export_gallery, import_gallery
 
@@ -28,7 +30,11 @@ def show_gallery_tools(gallery: Gallery) -> None:
         )
         verb = "Reset" if gallery.name in demos() else "Delete"
         if st.button(
-            f"{verb} gallery", icon=":material/delete:", size="small", disabled=not gallery.revision
+            f"{verb} gallery",
+            f"delete-{gallery.name}",
+            icon=":material/delete:",
+            size="small",
+            disabled=not gallery.revision,
         ):
             _delete(gallery, verb)
 
@@ -42,14 +48,16 @@ def _new(gallery: Gallery) -> None:
             st.rerun()
 
 
-@st.dialog("Import a gallery")
+@st.dialog("Import a gallery", on_dismiss=lambda: tray("import").clear())
 def _import(gallery: Gallery) -> None:
-    file = st.file_uploader("A gallery that Inktrace exported")
+    files = upload_documents("A gallery that Inktrace exported", "import", many=False, help=None)
     name = st.text_input("Name", placeholder="Leave empty to keep its own")
     with messages():
-        if st.button("Import", type="primary", disabled=not file) and file:
+        if st.button("Import", type="primary", disabled=not files) and files:
             with st.spinner("Importing"):
-                switch_gallery(import_gallery(file, name or None, gallery.workspace).name)
+                imported = import_gallery(io.BytesIO(files[0].data), name or None, gallery.workspace)
+                tray("import").clear()
+                switch_gallery(imported.name)
             st.rerun()
 
 

@@ -6,9 +6,10 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dashboard.figures.pictures import data_url
 from dashboard.text import counted, markdown_text
 from dashboard.widgets.page import messages, paged
-from dashboard.widgets.pictures import data_url, show_strip
+from dashboard.widgets.pictures import show_strip
 from engine.arrays import Ink
 from engine.ink.clean import on_paper
 from engine.ink.read import read_page
@@ -20,14 +21,17 @@ _WORDS_A_TILE = 6
 
 
 def show_writer(gallery: Gallery, writer: Writer, everyone: Sequence[Writer]) -> None:
+    key = f"{gallery.name}-{writer.name}"
     amount = f"{counted(writer.words, 'word')} from {counted(writer.samples, 'sample')}"
     with st.card(markdown_text(writer.name), icon=":material/person:", caption=amount, key="writer-card"):
         with st.container(horizontal=True):
-            if st.button("Rename", icon=":material/edit:", size="small"):
+            if st.button("Rename", f"rename-{key}", icon=":material/edit:", size="small"):
                 _rename(gallery, writer.name)
-            if st.button("Merge", icon=":material/merge:", size="small", disabled=len(everyone) < 2):
+            if st.button(
+                "Merge", f"merge-{key}", icon=":material/merge:", size="small", disabled=len(everyone) < 2
+            ):
                 _merge(gallery, writer.name, [other.name for other in everyone if other is not writer])
-            if st.button("Remove", icon=":material/delete:", size="small"):
+            if st.button("Remove", f"remove-{key}", icon=":material/delete:", size="small"):
                 _remove(gallery, writer.name)
         _show_samples(gallery, writer.name)
 

@@ -1,0 +1,35 @@
+// What Streamlit leaves undone in the browser. It draws nothing, and runs on every page.
+const narrow = matchMedia("(max-width: 640px)");
+const find = (id) => document.querySelector(`[data-testid="${id}"]`);
+const BUTTONS = '[data-testid="stButton"], [data-testid="stFormSubmitButton"]';
+
+// A double click's second half would land on whatever has moved into the place of the first one's button.
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest(BUTTONS)) event.stopImmediatePropagation();
+}
+
+// Streamlit closes the menu by itself only for a phone's user agent. Below this width it covers the page.
+function closeMenu(event) {
+  if (innerWidth > 768 || !event.target.closest('[data-testid="stSidebarNavLink"]')) return;
+  setTimeout(() => {
+    if (find("stSidebar").ariaExpanded === "true") find("stSidebarCollapseButton").querySelector("button").click();
+  });
+}
+
+// A restarted server has a new token, and Streamlit would try the old one for ever. A reload says what to do.
+async function noticeNewToken() {
+  if (find("stApp").dataset.testConnectionState === "CONNECTED") return;
+  const answer = await fetch(location.pathname, { method: "HEAD", cache: "no-store" }).catch(() => null);
+  if (answer?.status === 403) location.reload();
+}
+
+export default function ({ data, setStateValue }) {
+  const report = () => narrow.matches !== data.narrow && setStateValue("narrow", narrow.matches);
+  narrow.onchange = report;
+  report();
+  if (window.inktraceTab) return;
+  window.inktraceTab = true;
+  addEventListener("click", ignoreSecondClick, { capture: true });
+  addEventListener("click", closeMenu, { capture: true });
+  if (data.owner) setInterval(noticeNewToken, 3000);
+}
