@@ -1,4 +1,4 @@
-"""What is kept on disk: records in DuckDB, and a joblib cache of what can be recomputed."""
+"""What is kept on disk: records in DuckDB, files named by their content, and a joblib cache."""
 
 from engine.store.workspace import Workspace
 

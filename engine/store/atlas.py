@@ -34,28 +34,34 @@ def record_matrix(
 
 
 def save_set(workspace: Workspace, name: str, pictures: bytes, encoder: str, embedded: bytes) -> None:
-    with workspace.connect(adding=len(pictures) + len(embedded)) as db:
-        if db.execute("SELECT 1 FROM digit_sets WHERE name = ?", [name]).fetchall():
-            raise InktraceError(f"A script named {name} is already kept. Remove it, or choose another name.")
-        db.execute("INSERT INTO digit_sets VALUES (?, ?, ?, ?)", [name, pictures, encoder, embedded])
+    with workspace.staging() as staged:
+        row = [name, staged.put(pictures), encoder, staged.put(embedded)]
+        with workspace.change("digit_sets", adding=staged) as db:
+            if db.execute("SELECT 1 FROM digit_sets WHERE name = ?", [name]).fetchall():
+                raise InktraceError(
+                    f"A script named {name} is already kept. Remove it, or choose another name."
+                )
+            db.execute("INSERT INTO digit_sets VALUES (?, ?, ?, ?)", row)
 
 
 def saved_sets(workspace: Workspace, encoder: str) -> list[tuple[str, bytes, bytes | None]]:
     """Each set's name and embedding, with its pictures if another encoder made that embedding."""
     if not workspace.database.exists():
         return []
+    read = workspace.files.read
     with workspace.connect() as db:
-        return db.execute(
-            "SELECT name, embedded, CASE WHEN encoder <> ? THEN pictures END FROM digit_sets ORDER BY name",
-            [encoder],
-        ).fetchall()
+        rows = db.execute("FROM digit_sets ORDER BY name").fetchall()
+        return [
+            (name, read(embedded), None if own == encoder else read(pictures))
+            for name, pictures, own, embedded in rows
+        ]
 
 
 def update_set(workspace: Workspace, name: str, encoder: str, embedded: bytes) -> None:
-    with workspace.connect() as db:
-        db.execute(
-            "UPDATE digit_sets SET encoder = ?, embedded = ? WHERE name = ?", [encoder, embedded, name]
-        )
+    with workspace.staging() as staged:
+        row = [encoder, staged.put(embedded), name]
+        with workspace.change("digit_sets", adding=staged) as db:
+            db.execute("UPDATE digit_sets SET encoder = ?, embedded = ? WHERE name = ?", row)
 
 
 def erase_set(workspace: Workspace, name: str) -> bool:

@@ -16,8 +16,10 @@ MAX_BYTES = 1_000_000_000  # About a hundred prepared A4 pages.
 class Cache:
     """Entries carry a checksum, which joblib.Memory's lack: a damaged array would load without complaint."""
 
-    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES, erased: Callable[[], bytes] = bytes) -> None:
+        """`erased` gives something else after each erasure."""
         self.folder = folder
+        self._erased = erased
         self.max_bytes = max_bytes
 
     def fetch[T](self, key: object, compute: Callable[[], T]) -> T:
@@ -34,11 +36,13 @@ class Cache:
             if checksum == _checksum(body):
                 os.utime(path)
                 return cast(T, joblib.load(io.BytesIO(body)))
-        value = compute()
+        before, value = self._erased(), compute()
         file = io.BytesIO()
         joblib.dump(value, file)
         with suppress(OSError):  # A full disk must not cost the answer.
             self._keep(path, file.getvalue())
+            if self._erased() != before:  # The cache was cleared meanwhile, perhaps of this very writing.
+                path.unlink()
         return value
 
     def clear(self) -> None:

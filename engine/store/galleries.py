@@ -1,33 +1,39 @@
-"""Galleries, their samples and their embeddings, in SQL. Each function runs in the caller's transaction."""
+"""Galleries and their samples, in SQL. Each function runs in the caller's transaction."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 
-import numpy as np
 from duckdb import DuckDBPyConnection
 
-from engine.arrays import Array
-from engine.store.rows import AMONG, fetch, insert
+from engine.store.rows import AMONG, insert
+
+TABLES = "galleries", "samples"
 
 
 @dataclass(frozen=True)
 class Sample:
-    """An enrolled page or image. `added` is in UTC."""
+    """An enrolled page or image. `schema.sql` explains the fields; `added` is in UTC."""
 
     id: str
     writer: str
     name: str
+    label: str
     digest: str
     page: int
     words: int
     marks: str
+    choice: str
     added: datetime
+    model: str = field(repr=False)
+    inks: str = field(repr=False)
+    vectors: str = field(repr=False)
+    note: str = ""
 
     @property
     def marked(self) -> bool:
-        """Whether the user chose its words, so that they can't be found again from the original."""
+        """Whether the user chose a part of the page."""
         return bool(self.marks)
 
     @property
@@ -36,18 +42,7 @@ class Sample:
         return self.writer, self.digest, self.page, self.marks
 
 
-@dataclass(frozen=True, eq=False)
-class Embedded:
-    """A sample with its words' packed ink, and their vectors (words, D) under a model."""
-
-    sample: Sample
-    model: str
-    inks: bytes = field(repr=False)
-    vectors: Array = field(repr=False)
-
-
-_SAMPLE = "id, writer, name, digest, page, words, marks, added"
-_JOINED = "samples JOIN embeddings ON sample = id"
+_SAMPLE = ", ".join(column.name for column in fields(Sample))
 
 
 def names(db: DuckDBPyConnection) -> list[str]:
@@ -83,70 +78,56 @@ def count_writers(db: DuckDBPyConnection, gallery: str) -> int:
     return int(db.execute(query, [gallery]).fetchall()[0][0])
 
 
+def absent(db: DuckDBPyConnection, gallery: str, names: Collection[str]) -> set[str]:
+    """Those of the names that no writer in the gallery has."""
+    query = f"SELECT DISTINCT writer FROM samples WHERE gallery = ? AND writer {AMONG}"
+    return set(names) - {name for (name,) in db.execute(query, [gallery, list(names)]).fetchall()}
+
+
 def samples(db: DuckDBPyConnection, gallery: str, writer: str | None = None) -> list[Sample]:
     """One writer's or everyone's, in the order of enrolment."""
-    query = f"SELECT {_SAMPLE} FROM samples WHERE gallery = ? AND writer = coalesce(?, writer) ORDER BY rowid"
-    return [Sample(*row) for row in db.execute(query, [gallery, writer]).fetchall()]
+    return _select(db, "gallery = ? AND writer = coalesce(?, writer)", gallery, writer)
 
 
-def stale_samples(db: DuckDBPyConnection, gallery: str, model: str, since: int) -> list[Sample]:
-    """Those changed after a revision, and embedded by another model."""
-    query = f"SELECT {_SAMPLE} FROM {_JOINED} WHERE gallery = ? AND revision > ? AND model != ?"
-    rows = db.execute(f"{query} ORDER BY digest, page", [gallery, since, model]).fetchall()
-    return [Sample(*row) for row in rows]
+def by_id(db: DuckDBPyConnection, gallery: str, ids: Collection[str]) -> list[Sample]:
+    return _select(db, f"gallery = ? AND id {AMONG}", gallery, list(ids))
 
 
-def embedded(db: DuckDBPyConnection, wanted: Sequence[Sample]) -> list[Embedded]:
-    """Those of the samples that still exist, in their order."""
-    found = fetch(db, "embeddings", "sample, model, inks, vectors", "sample", [one.id for one in wanted])
-    rows = {id: row for id, *row in found}
-    return [
-        Embedded(sample, row[0], row[1], _vectors(row[2], sample.words))
-        for sample in wanted
-        if (row := rows.get(sample.id))
-    ]
+def of_files(db: DuckDBPyConnection, gallery: str | None, digests: Collection[str]) -> list[Sample]:
+    """The samples that came from these originals, in one gallery or in any."""
+    return _select(db, f"gallery = coalesce(?, gallery) AND digest {AMONG}", gallery, list(digests))
 
 
-def changed_hands(db: DuckDBPyConnection, gallery: str, since: int) -> dict[str, list[Array]]:
-    """For each writer changed after a revision, one (words, D) array a sample."""
-    query = "SELECT id, writer, words FROM samples WHERE gallery = ? AND revision > ? ORDER BY rowid"
-    changed = db.execute(query, [gallery, since]).fetchall()
-    vectors = dict(fetch(db, "embeddings", "sample, vectors", "sample", [id for id, _, _ in changed]))
-    hands: dict[str, list[Array]] = {}
-    for id, writer, words in changed:
-        hands.setdefault(writer, []).append(_vectors(vectors[id], words))
-    return hands
+def changed(db: DuckDBPyConnection, gallery: str, since: int) -> list[Sample]:
+    """All the samples of each writer who changed after a revision."""
+    return _select(db, "gallery = ? AND revision > ?", gallery, since)
 
 
-def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Embedded]) -> list[Sample]:
-    """Add the samples that their writers do not have yet, and return them. The caller stores their files."""
-    query = f"SELECT {_SAMPLE} FROM samples WHERE gallery = ? AND writer {AMONG}"
-    rows = db.execute(query, [gallery, list({one.sample.writer for one in offered})]).fetchall()
-    held = {Sample(*row).content for row in rows}
+def noted(db: DuckDBPyConnection, gallery: str) -> list[Sample]:
+    return _select(db, "gallery = ? AND note != ''", gallery)
+
+
+def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Sample]) -> list[Sample]:
+    """Add the samples that their writers do not have yet, and return them. The caller stages their files."""
+    held = {one.content for one in of_files(db, gallery, {one.digest for one in offered})}
     new = []
     for one in offered:
-        if one.sample.content not in held:
-            held.add(one.sample.content)
+        if one.content not in held:
+            held.add(one.content)
             new.append(one)
-    insert(db, "samples", [(*vars(one.sample).values(), gallery, 0) for one in new])
-    _insert_embeddings(db, new)
-    touch(db, gallery, list({one.sample.writer for one in new}))
-    return [one.sample for one in new]
+    insert(db, "samples", ((*vars(one).values(), gallery, 0) for one in new))
+    touch(db, gallery, list({one.writer for one in new}))
+    return new
 
 
-def replace_embeddings(db: DuckDBPyConnection, gallery: str, new: Sequence[Embedded]) -> None:
+def replace_readings(db: DuckDBPyConnection, gallery: str, new: Sequence[Sample]) -> None:
     """Samples that were removed meanwhile stay removed, and renamed ones keep their new writer."""
-    query = f"SELECT id, writer FROM samples WHERE id {AMONG}"
-    living = dict(db.execute(query, [[one.sample.id for one in new]]).fetchall())
-    new = [one for one in new if one.sample.id in living]
-    db.execute(f"DELETE FROM embeddings WHERE sample {AMONG}", [list(living)])
-    _insert_embeddings(db, new)
-    db.execute(
-        "UPDATE samples SET words = new.words "
-        "FROM (SELECT unnest(?::TEXT[]) AS id, unnest(?::INTEGER[]) AS words) new WHERE samples.id = new.id",
-        [[one.sample.id for one in new], [len(one.vectors) for one in new]],
-    )
-    touch(db, gallery, sorted(set(living.values())))
+    columns = "words", "model", "inks", "vectors", "note"
+    db.execute(f"CREATE OR REPLACE TEMP TABLE new AS SELECT id, {', '.join(columns)} FROM samples LIMIT 0")
+    insert(db, "new", ([one.id, *(getattr(one, column) for column in columns)] for one in new))
+    changes = ", ".join(f"{column} = new.{column}" for column in columns)
+    db.execute(f"UPDATE samples SET {changes} FROM new WHERE samples.id = new.id")
+    touch(db, gallery, list({one.writer for one in by_id(db, gallery, [one.id for one in new])}))
 
 
 def move(db: DuckDBPyConnection, gallery: str, source: str, into: str) -> None:
@@ -159,7 +140,6 @@ def move(db: DuckDBPyConnection, gallery: str, source: str, into: str) -> None:
 
 def remove(db: DuckDBPyConnection, gallery: str, gone: Sequence[Sample]) -> None:
     ids = [sample.id for sample in gone]
-    db.execute(f"DELETE FROM embeddings WHERE sample {AMONG}", [ids])
     db.execute(f"DELETE FROM samples WHERE id {AMONG}", [ids])
     touch(db, gallery, sorted({sample.writer for sample in gone}))
 
@@ -169,10 +149,6 @@ def delete(db: DuckDBPyConnection, gallery: str) -> None:
     db.execute("DELETE FROM galleries WHERE name = ?", [gallery])
 
 
-def _insert_embeddings(db: DuckDBPyConnection, new: Sequence[Embedded]) -> None:
-    rows = ((one.sample.id, one.model, one.inks, one.vectors.astype("<f4").tobytes()) for one in new)
-    insert(db, "embeddings", rows)
-
-
-def _vectors(data: bytes, words: int) -> Array:
-    return np.frombuffer(data, "<f4").reshape(words, -1)
+def _select(db: DuckDBPyConnection, clause: str, *values: object) -> list[Sample]:
+    rows = db.execute(f"SELECT {_SAMPLE} FROM samples WHERE {clause} ORDER BY rowid", values).fetchall()
+    return [Sample(*row) for row in rows]

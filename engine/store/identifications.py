@@ -1,8 +1,8 @@
 """Past identifications, in SQL. Each function runs in the caller's transaction."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ from engine.store.rows import AMONG, insert
 
 @dataclass(frozen=True)
 class Past:
-    """An answer as it was given. `formats/1/galleries.sql` explains the fields; `made` is in UTC."""
+    """An answer as it was given. `schema.sql` explains the fields; `made` is in UTC."""
 
     id: str
     made: datetime
@@ -31,26 +31,46 @@ class Past:
     whole: bool
     path: str | None
     kept: str | None
+    details: Mapping[str, Any] = field(hash=False)
+    writers: Mapping[str, str] = field(hash=False)
 
     @property
     def named(self) -> str | None:
         """The first writer, unless the verdict is that it is none of them."""
-        return self.ranking[0][0] if self.verdict != "none" else None
+        return self.ranking[0][0] if self.ranking and self.verdict != "none" else None
 
 
 _REUSABLE = "whole AND gallery = ? AND revision = ? AND model = ?"
+_NAMING = "gallery = ? AND list_has_any(writers ->> '$.*', ?::TEXT[])"
+_AS_JSON = "ranking", "details", "writers"
+
+
+def names_in(details: object) -> Iterator[str]:
+    """The writers to whom an answer's details give some of the writing."""
+    if isinstance(details, Mapping):
+        for key, value in details.items():
+            yield from [value] if key == "writer" and isinstance(value, str) else names_in(value)
+    elif isinstance(details, list | tuple):
+        for value in details:
+            yield from names_in(value)
 
 
 def add(db: DuckDBPyConnection, answers: Iterable[Past]) -> None:
-    rows = ({**vars(past), "ranking": json.dumps(past.ranking, ensure_ascii=False)} for past in answers)
-    insert(db, "identifications", (list(row.values()) for row in rows))
+    rows = (
+        [
+            json.dumps(value, ensure_ascii=False) if key in _AS_JSON else value
+            for key, value in vars(past).items()
+        ]
+        for past in answers
+    )
+    insert(db, "identifications", rows)
 
 
 def latest(db: DuckDBPyConnection, gallery: str | None, search: str, limit: int) -> list[Past]:
-    """Newest first: those whose file or first writer holds the search text, in any letter case."""
+    """Newest first: those whose file or first writer, then or now, holds the text, in any letter case."""
     clause = """
         gallery = coalesce($1, gallery)
-        AND contains(lower(file || ' ' || coalesce(json_extract_string(ranking, '$[0][0]'), '')), lower($2))
+        AND contains(lower(concat_ws(' ', file, ranking ->> '$[0][0]', (writers ->> '$.*')[1])), lower($2))
         ORDER BY made DESC, rowid DESC LIMIT $3
     """
     return _select(db, clause, [gallery, search, limit])
@@ -84,47 +104,56 @@ def clear(db: DuckDBPyConnection, gallery: str | None) -> int:
     return len(db.execute(query, [gallery]).fetchall())
 
 
-def forget_pages(db: DuckDBPyConnection, pages: Iterable[tuple[str, int]]) -> None:
-    """Delete the answers about these pages, each a digest and a number, in whichever gallery."""
+def forget_pages(db: DuckDBPyConnection, gallery: str | None, pages: Iterable[tuple[str, int]]) -> None:
+    """Delete the answers about these pages, each a digest and a number, in one gallery or in any."""
+    clause = f"gallery = coalesce(?, gallery) AND digest || ':' || page {AMONG}"
     keys = [f"{digest}:{page}" for digest, page in pages]
-    db.execute(f"DELETE FROM identifications WHERE digest || ':' || page {AMONG}", [keys])
+    db.execute(f"DELETE FROM identifications WHERE {clause}", [gallery, keys])
 
 
 def forget_writers(db: DuckDBPyConnection, gallery: str, writers: Collection[str]) -> None:
     """Delete the answers that may be about these writers' hands, and strike their names from the others."""
-    others = [
-        replace(past, ranking=tuple(pair for pair in past.ranking if pair[0] not in writers))
-        for past in _take_naming(db, gallery, writers)
-        if past.ranking[0][0] not in writers or past.verdict == "none"
-    ]
-    add(db, [past for past in others if past.ranking])
-
-
-def rename_writer(db: DuckDBPyConnection, gallery: str, old: str, new: str) -> None:
-    """Follow a renaming or a merge, so that removing the writer later still finds every answer."""
-
-    def renamed(past: Past) -> Past:
-        chances: dict[str, float] = {}
-        for writer, probability in past.ranking:
-            name = new if writer == old else writer
-            chances[name] = chances.get(name, 0) + probability
-        return replace(past, ranking=tuple(sorted(chances.items(), key=lambda pair: -pair[1])))
-
-    add(db, map(renamed, _take_naming(db, gallery, [old])))
-
-
-def _take_naming(db: DuckDBPyConnection, gallery: str, writers: Collection[str]) -> list[Past]:
-    """Delete the answers that rank any of these writers, and return them less any reason that names one."""
-    clause = "gallery = ? AND list_has_any(json_extract_string(ranking, '$[*][0]'), ?::TEXT[])"
-    found = _select(db, clause, [gallery, list(writers)])
+    found = _select(db, _NAMING, [gallery, list(writers)])
     delete(db, [past.id for past in found])
-    return [
-        replace(past, reason="") if any(name in past.reason for name in writers) else past for past in found
+    add(db, filter(None, (without(past, writers) for past in found)))
+
+
+def without(past: Past, erased: Collection[str]) -> Past | None:
+    """An answer less the names of erased writers, or None if the writing itself may be theirs."""
+    struck = {name for name, now in past.writers.items() if now in erased}
+    ranking = tuple(pair for pair in past.ranking if pair[0] not in struck)
+    if struck & {past.named, *names_in(past.details)} or (struck and not ranking):
+        return None
+    return replace(
+        past,
+        ranking=ranking,
+        reason="" if any(name in past.reason for name in struck) else past.reason,
+        writers={name: now for name, now in past.writers.items() if name not in struck},
+    )
+
+
+def follow_writer(db: DuckDBPyConnection, gallery: str, old: str, new: str) -> None:
+    """Note a renaming or a merge, so that erasing the writer finds every answer. None of them changes."""
+    query = f"SELECT id, writers FROM identifications WHERE {_NAMING}"
+    rows = [
+        (id, {name: new if now == old else now for name, now in json.loads(writers).items()})
+        for id, writers in db.execute(query, [gallery, [old]]).fetchall()
     ]
+    db.execute("CREATE OR REPLACE TEMP TABLE followed (id TEXT, writers TEXT)")
+    insert(db, "followed", ((id, json.dumps(writers, ensure_ascii=False)) for id, writers in rows))
+    db.execute(
+        "UPDATE identifications i SET writers = followed.writers FROM followed WHERE i.id = followed.id"
+    )
 
 
 def _select(db: DuckDBPyConnection, clause: str, values: Sequence[Any]) -> list[Past]:
-    found = [
-        Past(*row) for row in db.execute(f"SELECT * FROM identifications WHERE {clause}", values).fetchall()
-    ]
-    return [replace(past, ranking=tuple(map(tuple, json.loads(str(past.ranking))))) for past in found]
+    db.execute(f"FROM identifications WHERE {clause}", values)
+    columns = [column[0] for column in db.description]
+    answers = []
+    for row in db.fetchall():
+        own = {
+            key: json.loads(value) if key in _AS_JSON else value
+            for key, value in zip(columns, row, strict=True)
+        }
+        answers.append(Past(**own | {"ranking": tuple(map(tuple, own["ranking"]))}))
+    return answers

@@ -1,187 +1,240 @@
-"""The workspace: one folder with a database and a cache, shared safely by threads and processes."""
+"""The workspace: one folder of records, files and a cache, shared safely by threads and processes.
+
+A change to records and files together goes in four steps, and a kill between any two loses nothing:
+
+1. the digests of the files that it adds or gives up are written to the journal, `unsettled`;
+2. the new files are moved into `files/`;
+3. the transaction commits;
+4. it is settled: each file in the journal that no record uses is unlinked, and then the journal is.
+
+Whoever finds a journal settles it first.
+"""
 
 import os
-import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
 from engine.errors import InktraceError
-from engine.places import home
-from engine.store import schema
+from engine.places import home, make_private
+from engine.progress import Progress, silent
+from engine.store import database, files, schema, spare
 from engine.store.cache import MAX_BYTES, Cache
-
-_DISK_ERRORS = (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
+from engine.store.database import FAULTS
+from engine.store.files import ADVICE, Files, Staging
+from engine.store.rows import AMONG
 
 
 class Workspace:
-    """Making one costs nothing, and touches no file. A quota is in bytes; the cache gets a fifth of it."""
+    """Making one reads nothing. A quota is in bytes; the cache gets a fifth of it."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, quota: int | None = None) -> None:
         self.folder = home() if folder is None else Path(folder).resolve()
         self.database = self.folder / "inktrace.duckdb"
+        self.files = Files(self.folder / "files")
         self.quota = quota
-        self.cache = Cache(self.folder / "cache", MAX_BYTES if quota is None else quota // 5)
+        self.cache = Cache(self.folder / "cache", MAX_BYTES if quota is None else quota // 5, self.erased)
+        self._journal = self.folder / "unsettled"
 
     @contextmanager
-    def connect(self, adding: int = 0) -> Iterator[DuckDBPyConnection]:
-        """One transaction, committed if the block ends without an error.
+    def connect(self, progress: Progress = silent) -> Iterator[DuckDBPyConnection]:
+        """One transaction, to read in. No stored file is unlinked while it lasts.
 
         DuckDB admits one process at a time, so everyone else waits meanwhile: compute before or after
-        the block, and never nest two. `adding` is the bytes about to be stored, to hold against the quota.
+        the block, and never nest two. `progress` hears of a migration, if the format is an earlier one.
         """
-        with self._locked():
+        with self.locked(), self._open(progress) as db:
+            db.begin()
+            yield db
+            db.commit()
+
+    @contextmanager
+    def staging(self) -> Iterator[Staging]:
+        """A place to put files in, for a `change` within the block to add."""
+        with self._explaining():
+            make_private(self.folder)
+            with files.staging(self.folder / "incoming") as staged:
+                yield staged
+
+    @contextmanager
+    def change(self, *tables: str, adding: Staging | None = None) -> Iterator[DuckDBPyConnection]:
+        """A transaction that writes to these tables, committed if the block ends without an error."""
+        if adding:
+            with self._explaining():
+                adding.flush()
+        with self.locked(), self._open() as db:
+            behind = self._journal.exists()
             self._check_room(adding)
-            with self._open() as db:
-                db.begin()
-                [(erasing,)] = db.execute("SELECT erasing FROM format").fetchall()
+            answers = _count_answers(db)
+            with self._transaction(db, tables, adding):
                 yield db
-                db.commit()
-            if erasing:
-                with suppress(*_DISK_ERRORS):  # While the disk is full, the workspace can still be read.
-                    self._finish_erasing()
+            if not behind:
+                with suppress(*FAULTS):  # The change stands, and the next connection settles it.
+                    due = spare.is_history_due(answers, _count_answers(db))
+                    self._unlink_unused(db)
+                    spare.write(db, self.folder, (one for one in tables if due or one != "identifications"))
+                    self._journal.unlink()
 
     @contextmanager
     def erase(self) -> Iterator[DuckDBPyConnection]:
-        """A transaction whose deleted rows are then really gone, from the file, its log and the cache.
-
-        DuckDB only marks rows as deleted, so the file is written anew. If that is interrupted, the next
-        connection finishes it.
-        """
-        with self._locked():
-            with self._open() as db:
-                db.begin()
-                db.execute("UPDATE format SET erasing = true")
+        """A transaction whose deleted rows are then really gone, with their files, and so is the cache."""
+        with self.locked():
+            with self._open() as db, self._transaction(db, schema.TABLES):
                 yield db
-                db.commit()
             try:
-                self._finish_erasing()
-            except _DISK_ERRORS as error:
+                self._settle()
+            except FAULTS as error:
                 raise InktraceError(
-                    f"That is removed, but its bytes stay in {self.database} until the disk has room to "
-                    f"write that file anew, which then happens by itself. ({error})"
+                    f"That is removed, but traces of it stay in {self.database} until that file can be "
+                    f"written anew, which then happens by itself. ({error}) If the disk has room, {ADVICE}"
                 ) from error
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Everyone else waits. Nothing is opened, so nothing is changed."""
+        with self._explaining():
+            make_private(self.folder)
+            with FileLock(self.folder / "lock").acquire(poll_interval=0.005):
+                yield
 
     def stamp(self) -> bytes:
         """Differs after any process has changed a gallery. Reading it needs no connection."""
-        try:
-            return (self.folder / "stamp").read_bytes()
-        except OSError:
-            return b""
+        return self._read_stamp("stamp")
 
     def restamp(self) -> None:
         """Call this within the transaction: whoever sees the new stamp then waits for its end."""
         (self.folder / "stamp").write_bytes(os.urandom(16))
 
-    def size(self) -> int:
-        """The bytes that the database takes on disk."""
-        return self.database.stat().st_size if self.database.exists() else 0
+    def erased(self) -> bytes:
+        """Differs after any process has erased anything: whoever holds writing in memory must let it go."""
+        return self._read_stamp("erased")
 
-    def _check_room(self, adding: int) -> None:
-        if adding and self.quota is not None and self.size() + adding > self.quota - self.cache.max_bytes:
-            raise InktraceError(
-                f"That would pass this workspace's quota of {self.quota / 1e6:,.0f} MB. "
-                "Remove some writers or past identifications first."
-            )
+    def size(self) -> int:
+        """The bytes that the database and the stored files take."""
+        return self._database_size() + self.files.size()
+
+    @contextmanager
+    def _transaction(
+        self, db: DuckDBPyConnection, tables: Sequence[str], adding: Staging | None = None
+    ) -> Iterator[None]:
+        used = f"SELECT digest FROM used WHERE owner {AMONG}"
+        db.begin()
+        db.execute(f"CREATE TEMP TABLE before AS {used}", [list(tables)])
+        yield
+        given_up = db.execute(f"FROM before EXCEPT {used}", [list(tables)]).fetchall()
+        self._move_in(adding, (digest for (digest,) in given_up))
+        db.commit()
+
+    def _move_in(self, adding: Staging | None, given_up: Iterable[str] = ()) -> None:
+        with open(self._journal, "a", opener=files.private, encoding="ascii") as journal:
+            journal.writelines(f"\n{digest}" for digest in [*given_up, *(adding.sizes if adding else ())])
+        files.flush(self._journal)
+        if adding and adding.sizes:
+            self.files.adopt(adding)
+
+    def _unlink_unused(self, db: DuckDBPyConnection) -> None:
+        if listed := list(filter(files.is_digest, self._journal.read_text("ascii", "replace").split())):
+            query = "SELECT unnest(string_split(?, ' ')) EXCEPT SELECT digest FROM used"
+            for (digest,) in db.execute(query, [" ".join(listed)]).fetchall():
+                self.files.path(digest).unlink(missing_ok=True)
+
+    def _settle(self) -> None:
+        """Finish whatever change came last, as if it were an erasure.
+
+        DuckDB only marks rows as deleted, so its file is written anew.
+        """
+        self._journal.touch(0o600)
+        (self.folder / "erased").write_bytes(os.urandom(16))
+        self.cache.clear()
+        with database.connect(self.database) as db:
+            self._unlink_unused(db)
+            spare.write(db, self.folder, schema.TABLES)
+        with database.replacing(self.database) as db:
+            schema.create(db)
+            for table in schema.TABLES:
+                db.execute(f"INSERT INTO {table} FROM old.{table}")
+        self._journal.unlink()
+
+    @contextmanager
+    def _open(self, progress: Progress = silent) -> Iterator[DuckDBPyConnection]:
+        self._check_usable()
+        files.clear_abandoned(self.folder / "incoming")
+        if not self.database.exists():
+            with database.replacing(self.database) as db:
+                schema.create(db)
+        # A log is left by a kill, and may hold a half-made change.
+        if not (self._journal.exists() or database.log_of(self.database).exists()):
+            with database.connect(self.database) as db:
+                if schema.check_version(db) == schema.VERSION:
+                    yield db
+                    return
+        # Opening to write would fold the log into the file before we knew whose it is.
+        with database.connect(self.database, read_only=True) as db:
+            version = schema.check_version(db)
+        if version < schema.VERSION:
+            self._migrate(progress)
+        with suppress(*FAULTS):  # While the disk is full, the workspace can still be read.
+            self._settle()
+        with database.connect(self.database) as db:
+            yield db
+
+    def _migrate(self, progress: Progress) -> None:
+        """The earlier database stays as it is until the new one, whole, takes its place."""
+        from engine.store import format1
+
+        with self.staging() as staged, database.replacing(self.database) as db:
+            schema.create(db)
+            format1.copy(db, staged, progress)
+            staged.flush()
+            self._move_in(staged)
+        format1.clear_leftovers(self.folder)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except FAULTS as error:
+            # The system's own errors, such as a full disk, have a number and say enough.
+            advice = "" if getattr(error, "errno", None) else f"\n{ADVICE}"
+            cause = str(error).partition("\n")[0]
+            raise InktraceError(f"The workspace in {self.folder} can't be used: {cause}{advice}") from error
+
+    def _check_room(self, adding: Staging | None) -> None:
+        if adding and self.quota is not None:
+            new = sum(size for digest, size in adding.sizes.items() if not self.files.path(digest).exists())
+            if self.size() + new > self.quota - self.cache.max_bytes:
+                raise InktraceError(
+                    f"That would pass this workspace's quota of {self.quota / 1e6:,.0f} MB. "
+                    "Remove some writers or past identifications first."
+                )
 
     def _check_usable(self) -> None:
         if "?" in str(self.folder):
-            raise OSError("DuckDB takes no question mark in a path")
+            raise InktraceError(f"The workspace can't be in {self.folder}: DuckDB takes no ? in a path.")
+        if not self.database.exists() and any(self.files.digests()):
+            raise OSError("it has files, but its database is missing.")
         if sys.platform != "win32":
             import resource
 
             # DuckDB rewrites some blocks in place, and a write that this limit cut short would ruin one.
-            if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < self.size():
-                raise OSError("its database is larger than this process may write (see `ulimit -f`)")
+            if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < self._database_size():
+                raise InktraceError(
+                    f"{self.database} is larger than this process may write: see `ulimit -f`."
+                )
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _database_size(self) -> int:
+        return self.database.stat().st_size if self.database.exists() else 0
+
+    def _read_stamp(self, name: str) -> bytes:
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self.folder / "lock").acquire(poll_interval=0.005):
-                yield
-        except _DISK_ERRORS as error:
-            raise InktraceError(f"The workspace in {self.folder} can't be used: {error}") from error
-
-    @contextmanager
-    def _open(self) -> Iterator[DuckDBPyConnection]:
-        self._check_usable()
-        if not self.database.exists():
-            self._replace(schema.create)
-        elif _log_of(self.database).exists():
-            # Opening to write would fold the log into the file before we knew whose it is.
-            with self._connect(self.database, read_only=True) as db:
-                schema.check_version(db)
-            with suppress(*_DISK_ERRORS):  # A log is left by a kill, and may hold a half-made change.
-                self._finish_erasing()
-        with self._connect(self.database) as db:
-            schema.migrate(db)
-            yield db
-
-    def _finish_erasing(self) -> None:
-        def copy(db: DuckDBPyConnection) -> None:
-            db.execute(f"ATTACH {_quoted(self.database)} AS old (READ_ONLY)")
-            db.execute("COPY FROM DATABASE old TO fresh")
-            db.execute("UPDATE format SET erasing = false")
-
-        self.cache.clear()
-        shutil.rmtree(self.folder / "spill", ignore_errors=True)  # A killed process leaves it behind.
-        if _log_of(self.database).exists():  # The old file's log must never meet the new file.
-            with self._connect(self.database) as db:
-                db.execute("CHECKPOINT")
-            _log_of(self.database).unlink(missing_ok=True)
-        self._replace(copy)
-
-    def _replace(self, fill: Callable[[DuckDBPyConnection], None]) -> None:
-        """Build a database beside the real one, and swap it in whole."""
-        fresh = self.folder / "fresh.duckdb"
-        try:
-            _remove(fresh)
-            with self._connect(":memory:") as db:
-                # Rows leave memory a group at a time, and the usual group of 122,880 would be gigabytes.
-                db.execute(f"ATTACH {_quoted(fresh)} AS fresh (ROW_GROUP_SIZE 2048); USE fresh")
-                fill(db)
-                db.execute("CHECKPOINT fresh")
-            fresh.replace(self.database)
-        finally:
-            _remove(fresh)
-
-    def _connect(self, path: Path | str, read_only: bool = False) -> DuckDBPyConnection:
-        settings: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "python_enable_replacements": False,
-            # Otherwise each commit rewrites a table's last 122,880 rows, which may be gigabytes of scans.
-            "max_vacuum_tasks": 0,
-            "threads": 1,
-            "memory_limit": "800MB",
-            "temp_directory": str(self.folder / "spill"),
-            # The oldest DuckDB that we support can then open what the newest wrote.
-            "storage_compatibility_version": "v1.4.0",
-            "default_block_size": 16_384,
-            # Scans and vectors don't compress, and compressed, they could not be read one row at a time.
-            "force_compression": "uncompressed",
-        }
-        try:
-            return duckdb.connect(path, read_only, settings)
-        except duckdb.Error as error:  # A damaged file has no class of error to itself.
-            raise OSError(error) from error
+            return (self.folder / name).read_bytes()
+        except OSError:
+            return b""
 
 
-def _quoted(path: Path) -> str:
-    """For the statements that take no parameters."""
-    return "'" + str(path).replace("'", "''") + "'"
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_name(database.name + ".wal")
-
-
-def _remove(database: Path) -> None:
-    database.unlink(missing_ok=True)
-    _log_of(database).unlink(missing_ok=True)
+def _count_answers(db: DuckDBPyConnection) -> int:
+    return int(db.execute("SELECT count(*) FROM identifications").fetchall()[0][0])

@@ -15,14 +15,12 @@ from engine.ink.read import Document, decode, load
 from engine.parallel import in_parallel
 from engine.places import data_folder
 from engine.progress import Progress, silent
-from engine.store import documents, galleries
-from engine.store.galleries import Embedded
+from engine.store import galleries
 from engine.writers.enrolment import embed_page
-from engine.writers.gallery import Gallery
+from engine.writers.gallery import DEMO_PREFIX, Gallery
 from engine.writers.pages import find_page
 
-_PREFIX = "demo-"
-SYNTHETIC = f"{_PREFIX}synthetic"
+SYNTHETIC = f"{DEMO_PREFIX}synthetic"
 
 # Few enough words to be enrolled while the browser loads its first screen.
 _SYNTHETIC_WRITERS = 6
@@ -57,15 +55,15 @@ def demo_names() -> list[str]:
     from engine.data.catalogue import available
 
     sets = sorted(available(), key=lambda name: (name != "iam-words", "dhsd" not in name.lower()))
-    return [*(_PREFIX + name for name in sets if _PREFIX + name != SYNTHETIC), SYNTHETIC]
+    return [*(DEMO_PREFIX + name for name in sets if DEMO_PREFIX + name != SYNTHETIC), SYNTHETIC]
 
 
 def is_demo(name: str) -> bool:
-    return name.startswith(_PREFIX)
+    return name.startswith(DEMO_PREFIX)
 
 
 def demo_title(name: str) -> str:
-    return "Demo: synthetic hands" if name == SYNTHETIC else f"Demo: {name.removeprefix(_PREFIX)}"
+    return "Demo: synthetic hands" if name == SYNTHETIC else f"Demo: {name.removeprefix(DEMO_PREFIX)}"
 
 
 def load_demo(name: str) -> Demo:
@@ -76,31 +74,28 @@ def load_demo(name: str) -> Demo:
 def fill_demo(gallery: Gallery, progress: Progress = silent) -> None:
     """Enrol the demo of the gallery's name, whole or not at all, unless the gallery has writers already."""
 
-    def embed(known: tuple[str, Document]) -> Embedded | None:
+    def embed(known: tuple[str, Document]) -> galleries.Sample | None:
         try:
-            return embed_page(gallery.model, known[0], find_page(known[1], 1))
+            return embed_page(gallery.model, staged, known[0], find_page(known[1], 1))
         except InktraceError:  # Public data sets hold a few blank or broken pictures.
             return None
 
     with _filling:
         if len(gallery.roster):
             return
-        known = load_demo(gallery.name).known
-        samples, files = [], {}
-        for done, ((_, document), sample) in enumerate(zip(known, in_parallel(embed, known), strict=True), 1):
-            if sample:
+        known, samples = load_demo(gallery.name).known, []
+        with gallery.workspace.staging() as staged:
+            for sample in in_parallel(embed, known):
                 samples.append(sample)
-                files[document.digest] = document.data
-            progress(done, len(known))
-        with gallery.workspace.connect() as db:
-            documents.put(db, files)
-            galleries.add(db, gallery.name, samples)
-            gallery.workspace.restamp()
+                progress(len(samples), len(known))
+            with gallery.workspace.change(*galleries.TABLES, adding=staged) as db:
+                galleries.add(db, gallery.name, list(filter(None, samples)))
+                gallery.workspace.restamp()
 
 
 @lru_cache(maxsize=4)
 def _load(name: str, folder: Path) -> Demo:
-    return _synthetic_demo() if name == SYNTHETIC else _real_demo(name.removeprefix(_PREFIX))
+    return _synthetic_demo() if name == SYNTHETIC else _real_demo(name.removeprefix(DEMO_PREFIX))
 
 
 def _synthetic_demo() -> Demo:

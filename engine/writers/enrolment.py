@@ -1,20 +1,21 @@
 """From a writer's files to samples that are ready to store, and from a stored sample to a new model's."""
 
-import hashlib
 import unicodedata
 import uuid
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from engine.arrays import Ink
 from engine.errors import InktraceError
-from engine.ink.files import File
+from engine.ink.files import File, by_folder
+from engine.ink.read import label_of
 from engine.ink.read import Document
 from engine.progress import Progress
-from engine.store.galleries import Embedded, Sample
+from engine.store.files import Files, Staging
+from engine.store.galleries import Sample
 from engine.writers.model import Model
-from engine.writers.packing import pack_inks, unpack_inks
+from engine.writers.packing import pack_inks, pack_vectors, unpack_inks
 from engine.writers.pages import BlankPageError, Leaf, Page, Unread, each_page, find_page
 
 MAX_NAME = 200
@@ -37,21 +38,25 @@ class Enrolment:
 
 @dataclass
 class Intake:
-    """All that a writer's enrolment will store, gathered first so that one transaction can store it."""
+    """A writer's new samples, gathered first so that one transaction can store them."""
 
     writer: str
-    samples: list[Embedded] = field(default_factory=list)
-    files: dict[str, bytes] = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)
     repeated: int = 0
     problems: list[str] = field(default_factory=list)
 
-    def take(self, document: Document, sample: Embedded) -> None:
-        self.samples.append(sample)
-        self.files[document.digest] = document.data
 
-    def size(self) -> int:
-        prepared = sum(len(sample.inks) + sample.vectors.nbytes for sample in self.samples)
-        return prepared + sum(map(len, self.files.values()))
+class SeveralFoldersError(InktraceError):
+    """One name was given for what looks like a folder for each of several writers."""
+
+    def __init__(self, writer: str, folders: Sequence[str]) -> None:
+        self.folders = tuple(folders)
+        listed = ", ".join(folders[:4]) + (", …" if folders[4:] else "")
+        self.finding = f"These files lie in {len(folders):,} folders ({listed}), as several writers' would."
+        super().__init__(
+            f"{self.finding} Give no name, to enrol each folder as a writer. If {writer} wrote them all, "
+            "say so with --one-writer, or in Python with one_writer=True."
+        )
 
 
 def clean_name(name: str) -> str:
@@ -73,21 +78,33 @@ def folder_writer(folder: str, files: Sequence[File]) -> str:
     raise InktraceError(f"{files[0].name}{others}: not in a writer's subfolder, and no writer was named")
 
 
+def check_one_writer(writer: str, files: Sequence[File]) -> None:
+    """`files` are those of one folder or zip."""
+    if len(folders := [name for name in by_folder(files) if name]) > 1:
+        raise SeveralFoldersError(writer, folders)
+
+
 def take_files(
-    model: Model, writer: str, files: Sequence[File], held: Collection[tuple[str, int]], progress: Progress
+    model: Model,
+    staged: Staging,
+    writer: str,
+    files: Sequence[File],
+    held: Collection[tuple[str, int]],
+    progress: Progress,
 ) -> Intake:
     """Embed every page but those `held` already, each a digest and a number.
 
     A blank page is a problem only in a file with no writing at all: scanners add the backs of sheets.
     """
 
-    def work(leaf: Leaf) -> tuple[Document, Embedded | InktraceError | None]:
-        if (leaf.document.digest, leaf.number) in held:
-            return leaf.document, None
+    def work(leaf: Leaf) -> tuple[str, Sample | InktraceError | None]:
+        digest = leaf.document.digest
+        if (digest, leaf.number) in held:
+            return digest, None
         try:
-            return leaf.document, embed_page(model, writer, find_page(leaf.document, leaf.number))
+            return digest, embed_page(model, staged, writer, find_page(leaf.document, leaf.number))
         except InktraceError as error:
-            return leaf.document, error
+            return digest, error
 
     intake = Intake(writer)
     blank: dict[str, str] = {}
@@ -95,42 +112,87 @@ def take_files(
         match result:
             case Unread(_, error):
                 intake.problems.append(error)
-            case document, Embedded() as sample:
-                intake.take(document, sample)
-            case document, BlankPageError() as blank_page:
-                blank.setdefault(document.digest, str(blank_page))
+            case _, Sample() as sample:
+                intake.samples.append(sample)
+            case digest, BlankPageError() as blank_page:
+                blank.setdefault(digest, str(blank_page))
             case _, None:
                 intake.repeated += 1
             case _, damaged:
                 intake.problems.append(str(damaged))
-    written = intake.files.keys() | {digest for digest, _ in held}
+    written = {sample.digest for sample in intake.samples} | {digest for digest, _ in held}
     intake.problems += [problem for digest, problem in blank.items() if digest not in written]
     return intake
 
 
-def embed_page(model: Model, writer: str, page: Page) -> Embedded:
+def embed_page(model: Model, staged: Staging, writer: str, page: Page) -> Sample:
+    """The sample's three files are staged: its original, its words' ink and their embeddings."""
     inks = [word.ink for word in page.writing.words]
-    packed = pack_inks(inks)
-    sample = Sample(
+    packed = staged.put(pack_inks(inks))
+    return Sample(
         id=uuid.uuid4().hex,
         writer=writer,
         name=storable(page.document.name),
-        digest=page.document.digest,
+        label=storable(page.document.label),
+        digest=staged.put(page.document.data, page.document.digest),
         page=page.number,
         words=len(inks),
-        marks=hashlib.sha256(packed).hexdigest() if page.marked else "",
+        marks=packed if page.marked else "",
+        choice="",
         added=now(),
+        model=model.hash,
+        inks=packed,
+        vectors=staged.put(pack_vectors(model.embed_known(inks))),
     )
-    return Embedded(sample, model.hash, packed, model.embed_known(inks))
 
 
-def embed_again(model: Model, old: Embedded, original: Document) -> Embedded:
-    """From the original, unless the user chose the words, or today's segmenter finds none there."""
-    inks = unpack_inks(old.inks)
-    if not old.sample.marked:
-        with suppress(InktraceError):
-            inks = [word.ink for word in find_page(original, old.sample.page).writing.words]
-    return Embedded(old.sample, model.hash, pack_inks(inks), model.embed_known(inks))
+def read_again(model: Model, staged: Staging, files: Files, old: Sample, original: Document | None) -> Sample:
+    """The sample under this model. Where its page can't be read again, its earlier words stand, with a note.
+
+    So do the words that a user chose, with none.
+    """
+    inks: list[Ink] = []
+    note = "" if original else "its original is missing"
+    if original and not old.marked:
+        try:
+            inks = [word.ink for word in find_page(original, old.page).writing.words]
+        except BlankPageError:
+            note = "no handwriting is found in it now"
+        except Exception as error:  # Even a fault of ours on one page must not shut the whole gallery.
+            note = f"it can't be read now ({error})"
+    inks = inks or unpack_inks(files.read(old.inks))
+    packed, vectors = staged.put(pack_inks(inks)), staged.put(pack_vectors(model.embed_known(inks)))
+    return replace(old, words=len(inks), model=model.hash, inks=packed, vectors=vectors, note=storable(note))
+
+
+def taken_pages(
+    new: Iterable[Sample], held: Iterable[Sample], staged: Staging, files: Files
+) -> dict[str, str]:
+    """By its id, the problem of each new sample whose writing another writer has.
+
+    A page in two hands may go to two writers, if the user chose other words of it for each.
+    """
+
+    def overlap(one: Sample, other: Sample) -> bool:
+        if not (one.marked and other.marked):
+            return True
+        ours = {ink.tobytes() for ink in unpack_inks((staged.folder / one.inks).read_bytes())}
+        return any(ink.tobytes() in ours for ink in unpack_inks(files.read(other.inks)))
+
+    pages: dict[tuple[str, int], list[Sample]] = {}
+    for other in held:
+        pages.setdefault((other.digest, other.page), []).append(other)
+    return {
+        one.id: f"{place_of(one)}: this writing is enrolled for {other.writer} already, and one hand can't "
+        f"be two writers'. If {other.writer} did not write it, remove that sample first."
+        for one in new
+        for other in pages.get((one.digest, one.page), ())
+        if other.writer != one.writer and overlap(one, other)
+    }
+
+
+def place_of(sample: Sample) -> str:
+    return f"{sample.name}, page {sample.page}" if sample.page > 1 else sample.name
 
 
 def storable(file_name: str) -> str:

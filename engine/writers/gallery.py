@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from duckdb import DuckDBPyConnection
@@ -15,18 +16,29 @@ from engine.ink.read import Document, Source, load, page_count
 from engine.ink.writing import Writing
 from engine.parallel import in_parallel, one_blas_thread
 from engine.progress import Progress, silent
-from engine.store import Workspace, documents, galleries, identifications
+from engine.store import Workspace, galleries, identifications
+from engine.store.files import Staging
 from engine.store.galleries import Sample
 from engine.writers.answer import Identification, identify
-from engine.writers.enrolment import Enrolment, Intake, clean_name, embed_page, folder_writer, take_files
+from engine.writers.enrolment import (
+    Enrolment,
+    Intake,
+    check_one_writer,
+    clean_name,
+    embed_page,
+    folder_writer,
+    take_files,
+    taken_pages,
+)
 from engine.writers.model import Model, default_model
-from engine.writers.packing import unpack_inks
+from engine.writers.packing import unpack_inks, unpack_vectors
 from engine.writers.pages import Page, embed_pages
 from engine.writers.ranking import Roster
 from engine.writers.upkeep import LiveRoster
 
 # About two lines of writing. Five words are enough to be recognised, but far less often.
 ENOUGH_WORDS = 15
+DEMO_PREFIX = "demo-"
 
 
 @dataclass(frozen=True)
@@ -79,8 +91,21 @@ class Gallery:
                 galleries.touch(db, gallery.name)
         return gallery
 
+    @classmethod
+    def create(cls, name: str, workspace: Workspace | None = None) -> "Gallery":
+        """A new, empty gallery. A name that is taken is an error."""
+        gallery = cls(name, workspace)
+        if gallery.name.startswith(DEMO_PREFIX):
+            raise InktraceError(f"Names that start with {DEMO_PREFIX} are the demos'. Choose another.")
+        with gallery._changing() as db:
+            for taken in ["default", *galleries.names(db)]:
+                if taken.casefold() == gallery.name.casefold():
+                    raise InktraceError(f"There is a gallery named {taken} already. Choose another name.")
+            galleries.touch(db, gallery.name)
+        return gallery
+
     def refresh(self, progress: Progress = silent) -> None:
-        """Take in what others have changed. `progress` hears of re-embedding, if the model is new."""
+        """Take in what others have changed. Under a new model, samples are read again, with `progress`."""
         self._live.refresh(progress)
 
     @property
@@ -121,12 +146,17 @@ class Gallery:
         sources: Source | Iterable[Source],
         progress: Progress = silent,
         skip_bad: bool = False,
+        one_writer: bool = False,
     ) -> Enrolment:
         """Add files, folders or zips to a writer, who may be new.
 
         All or nothing: one unusable file raises an error and stores none, unless `skip_bad` is set.
+        A folder or zip with several subfolders raises `SeveralFoldersError`, unless `one_writer` is.
         """
-        enrolment = self._enrol_files(clean_name(writer), list_files(sources), progress, skip_bad)
+        writer, listed = clean_name(writer), [list_files(source) for source in as_list(sources)]
+        for files in () if one_writer else listed:
+            check_one_writer(writer, files)
+        enrolment = self._enrol_files(writer, list(chain(*listed)), progress, skip_bad)
         if not enrolment.enrolled:
             raise InktraceError("\n".join(enrolment.problems) or "There are no files to enrol.")
         return enrolment
@@ -153,13 +183,15 @@ class Gallery:
             before += len(files)
         return enrolments
 
-    def enrol_pages(self, writer: str, pages: Sequence[Page]) -> Enrolment:
+    def enrol_pages(self, writer: str, pages: Iterable[Page]) -> Enrolment:
         """Add pages whose writing has been found already. The user's marks outlast a change of model."""
-        intake = Intake(clean_name(writer))
-        samples = in_parallel(partial(embed_page, self.model, intake.writer), pages)
-        for sample, page in zip(samples, pages, strict=True):
-            intake.take(page.document, sample)
-        return self._store(intake)
+        writer = clean_name(writer)
+        with self.workspace.staging() as staged:
+            samples = list(in_parallel(partial(embed_page, self.model, staged, writer), pages))
+            enrolment = self._store(Intake(writer, samples), staged)
+        if enrolment.problems:
+            raise InktraceError("\n".join(enrolment.problems))
+        return enrolment
 
     def writers(self) -> list[Writer]:
         with self.workspace.connect() as db:
@@ -170,20 +202,28 @@ class Gallery:
         with self.workspace.connect() as db:
             return self._samples_of(db, writer)
 
+    def noted(self) -> list[Sample]:
+        """The samples that could not be read again under a new model. Each has its earlier words."""
+        with self.workspace.connect() as db:
+            return galleries.noted(db, self.name)
+
     def words(self, writer: str) -> KnownWords:
         self.refresh()
+        read = self.workspace.files.read
         with self.workspace.connect() as db:
-            known = galleries.embedded(db, self._samples_of(db, writer))
-        return KnownWords(
-            [ink for one in known for ink in unpack_inks(one.inks)],
-            np.concatenate([one.vectors for one in known]),
-            [one.sample for one in known for _ in one.vectors],
-        )
+            known = self._samples_of(db, writer)
+            return KnownWords(
+                [ink for one in known for ink in unpack_inks(read(one.inks))],
+                np.concatenate([unpack_vectors(read(one.vectors)) for one in known]),
+                [one for one in known for _ in range(one.words)],
+            )
 
     def original(self, sample: Sample) -> Document:
         """The file that a sample came from, byte for byte."""
         with self.workspace.connect() as db:
-            return Document(sample.name, documents.get(db, [sample.digest])[sample.digest])
+            if not galleries.of_files(db, None, [sample.digest]):
+                raise InktraceError("That sample has been erased.")
+            return Document(sample.name, self.workspace.files.read(sample.digest))
 
     def rename(self, old: str, new: str) -> None:
         self._move(clean_name(old), clean_name(new), merging=False)
@@ -201,16 +241,16 @@ class Gallery:
         """Erase samples likewise. A writer goes with their last sample."""
         wanted = set(ids)
         with self._changing(erase=True) as db:
-            gone = [sample for sample in galleries.samples(db, self.name) if sample.id in wanted]
+            gone = galleries.by_id(db, self.name, wanted)
             if missing := wanted - {sample.id for sample in gone}:
                 raise InktraceError(f"The gallery {self.name} has no sample {min(missing)}.")
             self._erase(db, gone)
 
     def delete(self) -> None:
-        """Erase the whole gallery, and its history."""
+        """Erase the whole gallery, and its history. Other galleries keep theirs."""
         with self._changing(erase=True) as db:
             identifications.clear(db, self.name)
-            self._erase(db, galleries.samples(db, self.name))
+            galleries.remove(db, self.name, galleries.samples(db, self.name))
             galleries.delete(db, self.name)
 
     def _answer(self, writings: Sequence[Writing], vectors: Array | None = None) -> Identification:
@@ -222,24 +262,26 @@ class Gallery:
             held = {
                 (one.digest, one.page) for one in galleries.samples(db, self.name, writer) if not one.marked
             }
-        intake = take_files(self.model, writer, files, held, progress)
-        if intake.problems and not skip_bad:
-            return Enrolment(writer, problems=tuple(intake.problems))
-        return self._store(intake)
+        with self.workspace.staging() as staged:
+            intake = take_files(self.model, staged, writer, files, held, progress)
+            return self._store(intake, staged, skip_bad)
 
-    def _store(self, intake: Intake) -> Enrolment:
-        new = []
-        if intake.samples:
-            with self._changing(adding=intake.size()) as db:
-                documents.put(db, intake.files)
-                new = galleries.add(db, self.name, intake.samples)
-        repeated = intake.repeated + len(intake.samples) - len(new)
-        return Enrolment(
-            intake.writer, len(new), repeated, sum(one.words for one in new), tuple(intake.problems)
-        )
+    def _store(self, intake: Intake, staged: Staging, skip_bad: bool = False) -> Enrolment:
+        problems, free, new = intake.problems, intake.samples, []
+        if intake.samples and (skip_bad or not problems):
+            with self._changing(staged) as db:
+                held = galleries.of_files(db, self.name, {one.digest for one in intake.samples})
+                taken = taken_pages(intake.samples, held, staged, self.workspace.files)
+                problems, free = [*problems, *taken.values()], [one for one in free if one.id not in taken]
+                if free and (skip_bad or not taken):
+                    new = galleries.add(db, self.name, free)
+        if problems and not skip_bad:
+            return Enrolment(intake.writer, problems=tuple(problems))
+        repeated = intake.repeated + len(free) - len(new)
+        return Enrolment(intake.writer, len(new), repeated, sum(one.words for one in new), tuple(problems))
 
     def _move(self, source: str, into: str, merging: bool) -> None:
-        with self._changing() as db:
+        with self._changing(history=True) as db:
             self._samples_of(db, source)
             if source == into:
                 return
@@ -248,14 +290,17 @@ class Gallery:
             elif galleries.samples(db, self.name, into):
                 raise InktraceError(f"There is a writer named {into} already. To join them, merge.")
             galleries.move(db, self.name, source, into)
-            identifications.rename_writer(db, self.name, source, into)
+            identifications.follow_writer(db, self.name, source, into)
 
     def _erase(self, db: DuckDBPyConnection, gone: Sequence[Sample]) -> None:
         galleries.remove(db, self.name, gone)
-        identifications.forget_pages(db, [(sample.digest, sample.page) for sample in gone])
-        staying = {name for name, _, _ in galleries.writers(db, self.name)}
-        identifications.forget_writers(db, self.name, {sample.writer for sample in gone} - staying)
-        documents.sweep(db)
+        pages = {(sample.digest, sample.page) for sample in gone}
+        identifications.forget_pages(db, self.name, pages)
+        # Other galleries' answers about a page go only once no gallery has it.
+        held = galleries.of_files(db, None, {digest for digest, _ in pages})
+        identifications.forget_pages(db, None, pages - {(sample.digest, sample.page) for sample in held})
+        writers = galleries.absent(db, self.name, {sample.writer for sample in gone})
+        identifications.forget_writers(db, self.name, writers)
 
     def _samples_of(self, db: DuckDBPyConnection, writer: str) -> list[Sample]:
         if samples := galleries.samples(db, self.name, clean_name(writer)):
@@ -263,8 +308,11 @@ class Gallery:
         raise InktraceError(f"The gallery {self.name} has no writer named {writer}.")
 
     @contextmanager
-    def _changing(self, adding: int = 0, erase: bool = False) -> Iterator[DuckDBPyConnection]:
-        with self.workspace.erase() if erase else self.workspace.connect(adding) as db:
+    def _changing(
+        self, adding: Staging | None = None, history: bool = False, erase: bool = False
+    ) -> Iterator[DuckDBPyConnection]:
+        tables = (*galleries.TABLES, "identifications") if history else galleries.TABLES
+        with self.workspace.erase() if erase else self.workspace.change(*tables, adding=adding) as db:
             yield db
             self.workspace.restamp()
         self._live.follow()

@@ -2,16 +2,16 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
-from typing import cast
+from typing import Any, cast
 
 from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.read import Document
 from engine.ink.writing import Writing
-from engine.store import Workspace, documents, identifications
+from engine.store import Workspace, galleries, identifications
 from engine.store.identifications import Past
 from engine.writers.answer import Answer, Candidate, Identification, Verdict
 from engine.writers.enrolment import now, storable
@@ -40,7 +40,11 @@ def entry(
     page: int,
     path: str | None,
     whole: bool,
+    details: Mapping[str, Any] | None = None,
 ) -> Entry:
+    """`details` is whatever else the answer says, as JSON takes it, with names under the key "writer"."""
+    ranking = tuple((one.writer, float(one.probability)) for one in result.ranking[:RANKS_KEPT])
+    names = [*(name for name, _ in ranking), *identifications.names_in(details)]
     packed = None if path else pack_writings(result.writings)
     past = Past(
         id=uuid.uuid4().hex,
@@ -53,21 +57,29 @@ def entry(
         page=page,
         words=len(result.vectors),
         verdict=result.verdict,
-        ranking=tuple((one.writer, float(one.probability)) for one in result.ranking[:RANKS_KEPT]),
+        ranking=ranking,
         stranger=float(result.stranger),
         reason=result.reason,
         whole=whole,
         path=path and storable(path),
         kept=hashlib.sha256(packed).hexdigest() if packed else None,
+        details=details or {},
+        writers={name: name for name in names},
     )
     return past, packed
 
 
 def store(workspace: Workspace, entries: Sequence[Entry]) -> None:
-    files = {past.kept: packed for past, packed in entries if past.kept and packed}
-    with workspace.connect(adding=sum(map(len, files.values()))) as db:
-        documents.put(db, files)
-        identifications.add(db, [past for past, _ in entries])
+    """An answer that was made while one of its writers was being erased is treated as an earlier one is."""
+    with workspace.staging() as staged:
+        for _, packed in entries:
+            if packed:
+                staged.put(packed)
+        with workspace.change("identifications", adding=staged) as db:
+            for gallery in {past.gallery for past, _ in entries}:
+                answers = [past for past, _ in entries if past.gallery == gallery]
+                gone = galleries.absent(db, gallery, {name for past in answers for name in past.writers})
+                identifications.add(db, filter(None, (identifications.without(one, gone) for one in answers)))
 
 
 def latest(
@@ -87,7 +99,9 @@ def reopen(workspace: Workspace, past: Past) -> list[Writing]:
     """The writing that an answer was about."""
     if past.kept:
         with workspace.connect() as db:
-            return unpack_writings(documents.get(db, [past.kept])[past.kept])
+            if not identifications.by_id(db, [past.id]):
+                raise InktraceError("That answer has been erased.")
+            return unpack_writings(workspace.files.read(past.kept))
     files = list_files(str(past.path))
     for file in files:
         if len(files) == 1 or PurePath(file.name).name == PurePath(past.file).name:
@@ -100,14 +114,10 @@ def reopen(workspace: Workspace, past: Past) -> list[Writing]:
 def delete(workspace: Workspace, ids: Iterable[str]) -> int:
     """Erase answers, and the writing that was kept with them. Returns how many there were."""
     with workspace.erase() as db:
-        count = identifications.delete(db, list(ids))
-        documents.sweep(db)
-    return count
+        return identifications.delete(db, list(ids))
 
 
 def clear(workspace: Workspace, gallery: str | None = None) -> int:
     """Erase all of one gallery's answers, or everyone's."""
     with workspace.erase() as db:
-        count = identifications.clear(db, gallery)
-        documents.sweep(db)
-    return count
+        return identifications.clear(db, gallery)

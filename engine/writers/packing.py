@@ -1,4 +1,4 @@
-"""Prepared writing as bytes, for the database."""
+"""Prepared writing and its embeddings as bytes, for the store, which does not look inside."""
 
 import json
 import zlib
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from safetensors import numpy as safetensors
 
-from engine.arrays import Ink
+from engine.arrays import Array, Ink
 from engine.ink.read import decode
 from engine.ink.writing import Word, Writing
 
@@ -19,9 +19,18 @@ def pack_inks(inks: Sequence[Ink]) -> bytes:
     return zlib.compress(safetensors.save(tensors), level=1)
 
 
-def unpack_inks(data: bytes) -> list[Ink]:
-    tensors = safetensors.load(zlib.decompress(data))
+def unpack_inks(data: bytes, most: int = 0) -> list[Ink]:
+    """What would unpack to more than `most` bytes fails to load. 0 sets no limit."""
+    tensors = safetensors.load(zlib.decompressobj().decompress(data, most))
     return [tensors[str(index)] for index in range(len(tensors))]
+
+
+def pack_vectors(vectors: Array) -> bytes:
+    return safetensors.save({"vectors": np.ascontiguousarray(vectors, np.float32)})
+
+
+def unpack_vectors(data: bytes) -> Array:
+    return safetensors.load(data)["vectors"]
 
 
 def pack_writings(writings: Sequence[Writing]) -> bytes:

@@ -1,131 +1,189 @@
-"""A gallery as one file, to back up or to take to another machine.
+"""A gallery as one file, to keep or to take to another machine.
 
-The file is a zip: `gallery.json`, `files/DIGEST` for each original, and `words/ID.safetensors` with each
-sample's ink and vectors. It holds no pickle, and no name in it is ever used as a path.
+The file is a zip: `gallery.json`, and `files/DIGEST` for each original, and for each sample's ink and
+embeddings. It holds no pickle and no path of the owner's, and no name in it is ever used as a path.
 """
 
+import hashlib
 import json
 import os
 import uuid
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from duckdb import DuckDBPyConnection
 from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from engine.errors import InktraceError
-from engine.ink.read import MAX_PAGES, Document, naming
-from engine.ink.zips import open_zip, unzip
-from engine.store import Workspace, documents, galleries
-from engine.store.galleries import Embedded, Sample
+from engine.ink.read import label_of
+from engine.ink.read import MAX_BYTES, MAX_PAGES, naming
+from engine.ink.zips import MAX_EXPANSION, unzip
+from engine.progress import Progress, silent
+from engine.store import Workspace, galleries
+from engine.store.files import DamagedFileError, Staging, is_digest
+from engine.store.galleries import Sample
 from engine.writers.enrolment import clean_name, storable
 from engine.writers.gallery import Gallery
-from engine.writers.packing import pack_inks, unpack_inks
+from engine.writers.model import Model
+from engine.writers.packing import pack_inks, pack_vectors, unpack_inks, unpack_vectors
 
-FORMAT = 1
+FORMAT = 2
 _MANIFEST = "gallery.json"
-_SAMPLES_A_STEP = 64
+_EXPORTED = "writer", "digest", "page", "words", "marks", "choice", "model", "inks", "vectors"
 
 
-def export_gallery(gallery: Gallery, file: BinaryIO) -> None:
-    """Write the gallery as it stands at one moment."""
-    listed = []
-    written: set[str] = set()
-    with gallery.workspace.connect() as db, zipfile.ZipFile(file, "w") as archive:
+def export_gallery(gallery: Gallery, file: BinaryIO, progress: Progress = silent) -> None:
+    """Write the gallery as it stands at one moment. Others may use the workspace meanwhile."""
+    files = gallery.workspace.files
+    with gallery.workspace.connect(progress) as db:
         samples = galleries.samples(db, gallery.name)
-        for start in range(0, len(samples), _SAMPLES_A_STEP):
-            step = galleries.embedded(db, samples[start : start + _SAMPLES_A_STEP])
-            for digest, data in documents.get(db, {one.sample.digest for one in step} - written).items():
-                archive.writestr(f"files/{digest}", data)
+    written: set[str] = set()
+    listed = []
+    with zipfile.ZipFile(file, "w") as archive:
+        for sample in samples:
+            original = not sample.note or files.path(sample.digest).exists()
+            for digest in {sample.inks, sample.vectors, *[sample.digest] * original} - written:
+                archive.writestr(f"files/{digest}", _stored(gallery, sample, digest))
                 written.add(digest)
-            for one in step:
-                tensors = {str(index): ink for index, ink in enumerate(unpack_inks(one.inks))}
-                words = safetensors.save({**tensors, "vectors": one.vectors})
-                archive.writestr(f"words/{one.sample.id}.safetensors", words, zipfile.ZIP_DEFLATED, 1)
-                listed.append({**vars(one.sample), "added": one.sample.added.isoformat(), "model": one.model})
+            named = {"name": sample.label, "added": sample.added.isoformat(), "original": original}
+            listed.append(named | {key: getattr(sample, key) for key in (*_EXPORTED, "note")})
+            progress(len(listed), len(samples))
         manifest = {"format": FORMAT, "name": gallery.name, "samples": listed}
         archive.writestr(_MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1), zipfile.ZIP_DEFLATED)
 
 
 def import_gallery(
-    source: str | os.PathLike[str] | BinaryIO, name: str | None = None, workspace: Workspace | None = None
+    source: str | os.PathLike[str] | BinaryIO,
+    name: str | None = None,
+    workspace: Workspace | None = None,
+    progress: Progress = silent,
 ) -> Gallery:
     """Add an exported gallery, under its own name or another, whole or not at all.
 
-    A gallery that has writers is never overwritten. Vectors from another model are replaced on first use.
+    A gallery that has writers is never overwritten. Another model's samples are read again on first use.
     """
-    packed: Path | Document
-    if isinstance(source, str | os.PathLike):
-        label, packed = os.fspath(source), Path(source)
-    else:
-        label = str(getattr(source, "name", "the file"))
-        packed = Document(label, source.read())
-    with naming(label):
-        archive = open_zip(packed)
+    label = (
+        os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", "the file")
+    )
+    with _checked(str(label)):
+        archive = _open(source)
     with archive:
-        with _checked(label):
+        with _checked(str(label)):
             manifest = json.loads(unzip(archive, archive.getinfo(_MANIFEST)))
             if manifest["format"] > FORMAT:
                 raise InktraceError("it was exported by a newer Inktrace; upgrade this one")
             own_name, listed = clean_name(manifest["name"]), list(manifest["samples"])
         gallery = Gallery(name or own_name, workspace)
-        width = gallery.model.calibration.projection.shape[1] + 1
-        with gallery.workspace.connect(
-            adding=sum(member.compress_size for member in archive.infolist())
-        ) as db:
-            if galleries.count_writers(db, gallery.name):
-                raise InktraceError(f"There is a gallery named {gallery.name} already. Choose another name.")
-            galleries.touch(db, gallery.name)
-            for start in range(0, len(listed), _SAMPLES_A_STEP):
-                with _checked(label):
-                    step = [_read_sample(archive, row) for row in listed[start : start + _SAMPLES_A_STEP]]
-                    files = {one.sample.digest: _read_file(archive, one.sample.digest) for one in step}
-                    if any(one.model == gallery.model.hash and one.vectors.shape[1] != width for one in step):
-                        raise ValueError("vectors of the wrong length")
-                documents.put(db, files)
-                galleries.add(db, gallery.name, step)
-            gallery.workspace.restamp()
+        with gallery.workspace.connect(progress) as db:
+            _check_free(db, gallery.name)
+        with gallery.workspace.staging() as staged:
+            reader, samples = _Reader(archive, manifest["format"], gallery.model, staged), []
+            for row in listed:
+                with _checked(str(label)):
+                    samples.append(reader.sample(row))
+                progress(len(samples), len(listed))
+            with gallery.workspace.change(*galleries.TABLES, adding=staged) as db:
+                _check_free(db, gallery.name)
+                galleries.add(db, gallery.name, samples)
+                gallery.workspace.restamp()
     return gallery
+
+
+class _Reader:
+    """Checks an export's samples one at a time, and stages their files."""
+
+    def __init__(self, archive: zipfile.ZipFile, format: int, model: Model, staged: Staging) -> None:
+        self._archive, self._format, self._model, self._staged = archive, format, model, staged
+        self._shape: tuple[int, ...] | None = None
+
+    def sample(self, row: dict[str, Any]) -> Sample:
+        if self._format == 1:
+            row = row | {"choice": "", "note": "", "original": True}
+            tensors = safetensors.load(self._member(f"words/{row['id']}.safetensors"))
+            embedded = pack_vectors(tensors.pop("vectors"))
+            packed = pack_inks([tensors[str(index)] for index in range(len(tensors))])
+        else:
+            packed, embedded = self._file(row["inks"]), self._file(row["vectors"])
+        if row["original"] and row["digest"] not in self._staged.sizes:
+            self._staged.put(self._file(row["digest"]), row["digest"])
+        if not (1 <= row["page"] <= MAX_PAGES and is_digest(row["digest"])):
+            raise ValueError("no such page")
+        name = label_of(storable(str(row["name"])))  # Format 1 has the path as its owner gave it.
+        return Sample(
+            id=uuid.uuid4().hex,
+            writer=clean_name(row["writer"]),
+            name=name,
+            label=name,
+            digest=row["digest"],
+            page=int(row["page"]),
+            words=self._count_words(packed, embedded, row["model"]),
+            added=datetime.fromisoformat(row["added"]),
+            inks=self._staged.put(packed),
+            vectors=self._staged.put(embedded),
+            **{key: storable(str(row[key])) for key in ("marks", "choice", "model", "note")},
+        )
+
+    def _count_words(self, packed: bytes, embedded: bytes, model: str) -> int:
+        inks = unpack_inks(packed, MAX_BYTES)
+        if not (inks and all(ink.dtype == np.uint8 and ink.ndim == 2 and ink.any() for ink in inks)):
+            raise ValueError("no words")
+        if model == self._model.hash:  # Another model's are never unpacked.
+            self._shape = self._shape or self._model.embed_known(inks[:1]).shape[1:]
+            vectors = unpack_vectors(embedded)
+            if vectors.shape != (len(inks), *self._shape) or not np.isfinite(vectors).all():
+                raise ValueError("words and vectors disagree")
+        return len(inks)
+
+    def _file(self, digest: str) -> bytes:
+        data = self._member(f"files/{digest}")
+        if not data or hashlib.sha256(data).hexdigest() != digest:
+            raise ValueError("a file differs from its digest")
+        return data
+
+    def _member(self, name: str) -> bytes:
+        return unzip(self._archive, self._archive.getinfo(name))
+
+
+def _open(source: str | os.PathLike[str] | BinaryIO) -> zipfile.ZipFile:
+    """The limits on a zip of scans don't apply: whatever could be exported can be imported."""
+    try:
+        archive = zipfile.ZipFile(source)
+    except OSError as error:
+        raise InktraceError(str(error.strerror).lower()) from error
+    members = archive.infolist()
+    packed = max((member.header_offset for member in members), default=0)
+    if sum(member.file_size for member in members) > MAX_BYTES + MAX_EXPANSION * packed:
+        archive.close()
+        raise ValueError("it unpacks to more than any export does")
+    return archive
+
+
+def _stored(gallery: Gallery, sample: Sample, digest: str) -> bytes:
+    try:
+        return gallery.workspace.files.read(digest)
+    except DamagedFileError as error:
+        with gallery.workspace.connect() as db:
+            if galleries.by_id(db, gallery.name, [sample.id]) == [sample]:
+                raise
+        raise InktraceError(f"The gallery {gallery.name} was changed meanwhile. Export it again.") from error
+
+
+def _check_free(db: DuckDBPyConnection, name: str) -> None:
+    if galleries.count_writers(db, name):
+        raise InktraceError(f"There is a gallery named {name} already. Choose another name.")
 
 
 @contextmanager
 def _checked(label: str) -> Iterator[None]:
+    faults = KeyError, TypeError, ValueError, RecursionError, NotImplementedError
     with naming(label):
         try:
             yield
-        except (KeyError, TypeError, ValueError, RecursionError, SafetensorError) as error:
+        except (*faults, SafetensorError, zipfile.BadZipFile, zlib.error) as error:
             raise InktraceError("not an exported gallery, or a damaged one") from error
-
-
-def _read_file(archive: zipfile.ZipFile, digest: str) -> bytes:
-    document = Document(digest, unzip(archive, archive.getinfo(f"files/{digest}")))
-    if document.digest != digest or not document.data:
-        raise ValueError("a file differs from its digest")
-    return document.data
-
-
-def _read_sample(archive: zipfile.ZipFile, row: dict[str, Any]) -> Embedded:
-    tensors = safetensors.load(unzip(archive, archive.getinfo(f"words/{row['id']}.safetensors")))
-    vectors = tensors.pop("vectors")
-    inks = [tensors[str(index)] for index in range(len(tensors))]
-    sound = inks and all(ink.dtype == np.uint8 and ink.ndim == 2 and ink.any() for ink in inks)
-    if not (sound and vectors.ndim == 2 and len(vectors) == len(inks) and np.isfinite(vectors).all()):
-        raise ValueError("words and vectors disagree")
-    if not 1 <= row["page"] <= MAX_PAGES:
-        raise ValueError("no such page")
-    sample = Sample(
-        id=uuid.uuid4().hex,
-        writer=clean_name(row["writer"]),
-        name=storable(str(row["name"])),
-        digest=str(row["digest"]),
-        page=int(row["page"]),
-        words=len(inks),
-        marks=storable(str(row["marks"])),
-        added=datetime.fromisoformat(row["added"]),
-    )
-    return Embedded(sample, storable(str(row["model"])), pack_inks(inks), vectors)
