@@ -21,7 +21,9 @@ Inputs = Iterable[str | os.PathLike[str] | None]
 _DATABASE = "inktrace.duckdb"
 # Not the whole workspace, which may be a folder that the user also works in.
 _WORKSPACES_OWN = re.compile(
-    r".*\.duckdb.*|lock|stamp|token|cache|spill|files|visitors|runs|studies|atlas-runs", re.IGNORECASE
+    r".*\.duckdb.*|lock|stamp|erased|unsettled|token|cache|files|incoming|spare|"
+    r"visitors|runs|studies|atlas-runs",
+    re.IGNORECASE,
 )
 
 

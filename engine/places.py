@@ -15,7 +15,7 @@ def home() -> Path:
 
     It is made here, so that whichever job writes there first, only its owner can read it.
     """
-    folder = Path(os.environ.get("INKTRACE_HOME") or user_data_path("inktrace")).expanduser().resolve()
+    folder = _expanded(os.environ.get("INKTRACE_HOME") or user_data_path("inktrace"))
     with suppress(OSError):  # A job that only reads must not fail, and one that writes gets its own error.
         make_private(folder)
     return folder
@@ -32,4 +32,8 @@ def make_private(folder: Path) -> None:
 
 def data_folder() -> Path:
     """Where data sets lie: `INKTRACE_DATA`, or `data` in the workspace."""
-    return Path(os.environ.get("INKTRACE_DATA") or home() / "data").expanduser().resolve()
+    return _expanded(os.environ.get("INKTRACE_DATA") or home() / "data")
+
+
+def _expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path's raises on a folder named ~Scans)

@@ -1,11 +1,15 @@
 """`inktrace enrol`."""
 
+import sys
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import GalleryName, Json, complain, emit, progress_bar, table
+from engine.cli.output import GalleryName, Json, complain, confirm, emit, progress_bar, table
+
+if TYPE_CHECKING:
+    from engine.writers.enrolment import Enrolment
 
 
 def enrol(
@@ -19,18 +23,31 @@ def enrol(
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="Enrol a writer even if some of their files can't be used.")
     ] = False,
+    one_writer: Annotated[
+        bool, typer.Option("--one-writer", help="With --writer: all of a folder's subfolders are theirs.")
+    ] = False,
     gallery: GalleryName = "default",
     as_json: Json = False,
 ) -> None:
     """Add known writing to a gallery."""
+    from engine.writers.enrolment import SeveralFoldersError
     from engine.writers.gallery import Gallery
 
     known = Gallery(gallery)
-    with progress_bar("Enrolling") as progress:
-        if writer is None:
-            enrolments = known.enrol_folders(paths, progress, skip_bad)
-        else:
-            enrolments = [known.enrol(writer, paths, progress, skip_bad)]
+
+    def run(one_writer: bool) -> "list[Enrolment]":
+        with progress_bar("Enrolling") as progress:
+            if writer is None:
+                return known.enrol_folders(paths, progress, skip_bad)
+            return [known.enrol(writer, paths, progress, skip_bad, one_writer)]
+
+    try:
+        enrolments = run(one_writer)
+    except SeveralFoldersError as error:
+        if not sys.stdin.isatty():
+            raise
+        confirm(f"{error.finding} Did {writer} write them all?", yes=False)
+        enrolments = run(one_writer=True)
 
     if as_json:
         for one in enrolments:

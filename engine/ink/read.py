@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain, islice
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -92,8 +92,9 @@ def check_size(size: int, limit: int = MAX_BYTES) -> None:
 
 def label_of(given: str) -> str:
     """A path as the user gave it, unless that shows where it lies on this machine: then its last part."""
-    path = PurePath(given)
-    return Path(os.path.abspath(given)).name if path.anchor or ".." in path.parts else path.as_posix()  # noqa: PTH100
+    if (path := PureWindowsPath(given)).anchor or ".." in path.parts:  # A stored path may be any system's.
+        return PureWindowsPath(os.path.abspath(given)).name  # noqa: PTH100
+    return PurePath(given).as_posix()
 
 
 def choose_sidecar(candidates: Iterable[Document]) -> Document | None:

@@ -10,11 +10,8 @@ from duckdb import DuckDBPyConnection
 
 from engine.store.files import flush
 
-FAULTS = (
-    OSError,
-    duckdb.DatabaseError,  # Damage has no class of error to itself.
-)
-"""What a full disk, a missing permission or a damaged file raises."""
+FAULTS = OSError, duckdb.Error
+"""What a full disk, a missing permission or a damaged file raises. Damage has no class to itself."""
 
 
 def connect(path: Path | None, read_only: bool = False) -> DuckDBPyConnection:

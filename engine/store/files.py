@@ -91,6 +91,11 @@ class Staging:
                 self.sizes[digest] = len(data)
         return digest
 
+    def read(self, digest: str) -> bytes:
+        if digest not in self.sizes:
+            raise DamagedFileError(f"The file {digest} is missing. {ADVICE}")
+        return (self.folder / digest).read_bytes()
+
     def flush(self) -> None:
         for digest in self.sizes:
             flush(self.folder / digest)

@@ -10,6 +10,8 @@ from duckdb import DuckDBPyConnection
 from engine.store.rows import AMONG, insert
 
 TABLES = "galleries", "samples"
+NO_ORIGINAL = "its original is missing"
+"""The one note that the store itself reads."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,6 @@ class Sample:
     page: int
     words: int
     marks: str
-    choice: str
     added: datetime
     model: str = field(repr=False)
     inks: str = field(repr=False)
@@ -33,7 +34,7 @@ class Sample:
 
     @property
     def marked(self) -> bool:
-        """Whether the user chose a part of the page."""
+        """Whether the user chose its words, so that they can't be found again from the original."""
         return bool(self.marks)
 
     @property

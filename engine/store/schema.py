@@ -10,9 +10,9 @@ VERSION = 2
 TABLES = ("galleries", "samples", "identifications", "digit_sets", "matrices")
 
 
-def check_version(db: DuckDBPyConnection) -> int:
+def check_version(db: DuckDBPyConnection, table: str = "format") -> int:
     """The database's format version. One that is newer than this code is refused."""
-    [(version,)] = db.execute("SELECT version FROM format").fetchall()
+    [(version,)] = db.execute(f"SELECT version FROM {table}").fetchall()
     if version > VERSION:
         raise InktraceError(
             f"This workspace has format {version}, from a newer Inktrace; this one reads up to format "

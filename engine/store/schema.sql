@@ -13,8 +13,7 @@ CREATE TABLE samples (
     digest TEXT NOT NULL,    -- Of the original. It alone may be missing from `files/`, after a salvage.
     page INTEGER NOT NULL,
     words INTEGER NOT NULL,
-    marks TEXT NOT NULL,     -- Empty for a whole page. Otherwise it tells one chosen part from another.
-    choice TEXT NOT NULL,    -- Empty, or JSON from which a new reader can find that part again.
+    marks TEXT NOT NULL,     -- Empty for a whole page. Otherwise the digest of the words that the user chose.
     added TIMESTAMP NOT NULL,
     model TEXT NOT NULL,     -- The hash of the model that made these two:
     inks TEXT NOT NULL,      -- the digest of its words' ink,

@@ -11,6 +11,7 @@ Whoever finds a journal settles it first.
 """
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,7 +27,7 @@ from engine.store import database, files, schema, spare
 from engine.store.cache import MAX_BYTES, Cache
 from engine.store.database import FAULTS
 from engine.store.files import ADVICE, Files, Staging
-from engine.store.rows import AMONG
+from engine.store.rows import AMONG, Scanner
 
 
 class Workspace:
@@ -92,6 +93,18 @@ class Workspace:
                     f"That is removed, but traces of it stay in {self.database} until that file can be "
                     f"written anew, which then happens by itself. ({error}) If the disk has room, {ADVICE}"
                 ) from error
+
+    @contextmanager
+    def building(self) -> Iterator[tuple[DuckDBPyConnection, Staging]]:
+        """An empty database to fill, which replaces this one only once it and its files are whole.
+
+        The caller holds the lock. The one that is to be replaced is attached as `old`.
+        """
+        with self.staging() as staged, database.replacing(self.database) as db:
+            schema.create(db)
+            yield db, staged
+            staged.flush()
+            self._move_in(staged)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -166,6 +179,7 @@ class Workspace:
         if not self.database.exists():
             with database.replacing(self.database) as db:
                 schema.create(db)
+                spare.write(db, self.folder, schema.TABLES)
         # A log is left by a kill, and may hold a half-made change.
         if not (self._journal.exists() or database.log_of(self.database).exists()):
             with database.connect(self.database) as db:
@@ -183,15 +197,13 @@ class Workspace:
             yield db
 
     def _migrate(self, progress: Progress) -> None:
-        """The earlier database stays as it is until the new one, whole, takes its place."""
         from engine.store import format1
 
-        with self.staging() as staged, database.replacing(self.database) as db:
-            schema.create(db)
-            format1.copy(db, staged, progress)
-            staged.flush()
-            self._move_in(staged)
-        format1.clear_leftovers(self.folder)
+        with self.building() as (db, staged):
+            format1.copy(Scanner(db), staged, progress)
+        shutil.rmtree(
+            self.folder / "spill", ignore_errors=True
+        )  # Format 1's DuckDB may have left rows there.
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

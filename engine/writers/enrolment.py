@@ -2,18 +2,17 @@
 
 import unicodedata
 import uuid
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from engine.arrays import Ink
 from engine.errors import InktraceError
 from engine.ink.files import File, by_folder
-from engine.ink.read import label_of
 from engine.ink.read import Document
 from engine.progress import Progress
 from engine.store.files import Files, Staging
-from engine.store.galleries import Sample
+from engine.store.galleries import NO_ORIGINAL, Sample
 from engine.writers.model import Model
 from engine.writers.packing import pack_inks, pack_vectors, unpack_inks
 from engine.writers.pages import BlankPageError, Leaf, Page, Unread, each_page, find_page
@@ -138,7 +137,6 @@ def embed_page(model: Model, staged: Staging, writer: str, page: Page) -> Sample
         page=page.number,
         words=len(inks),
         marks=packed if page.marked else "",
-        choice="",
         added=now(),
         model=model.hash,
         inks=packed,
@@ -146,13 +144,15 @@ def embed_page(model: Model, staged: Staging, writer: str, page: Page) -> Sample
     )
 
 
-def read_again(model: Model, staged: Staging, files: Files, old: Sample, original: Document | None) -> Sample:
+def read_again(
+    model: Model, staged: Staging, read: Callable[[str], bytes], old: Sample, original: Document | None
+) -> Sample:
     """The sample under this model. Where its page can't be read again, its earlier words stand, with a note.
 
-    So do the words that a user chose, with none.
+    So do the words that a user chose, with none. `read` gives a stored file by its digest.
     """
     inks: list[Ink] = []
-    note = "" if original else "its original is missing"
+    note = "" if original else NO_ORIGINAL
     if original and not old.marked:
         try:
             inks = [word.ink for word in find_page(original, old.page).writing.words]
@@ -160,7 +160,7 @@ def read_again(model: Model, staged: Staging, files: Files, old: Sample, origina
             note = "no handwriting is found in it now"
         except Exception as error:  # Even a fault of ours on one page must not shut the whole gallery.
             note = f"it can't be read now ({error})"
-    inks = inks or unpack_inks(files.read(old.inks))
+    inks = inks or unpack_inks(read(old.inks))
     packed, vectors = staged.put(pack_inks(inks)), staged.put(pack_vectors(model.embed_known(inks)))
     return replace(old, words=len(inks), model=model.hash, inks=packed, vectors=vectors, note=storable(note))
 
@@ -176,7 +176,7 @@ def taken_pages(
     def overlap(one: Sample, other: Sample) -> bool:
         if not (one.marked and other.marked):
             return True
-        ours = {ink.tobytes() for ink in unpack_inks((staged.folder / one.inks).read_bytes())}
+        ours = {ink.tobytes() for ink in unpack_inks(staged.read(one.inks))}
         return any(ink.tobytes() in ours for ink in unpack_inks(files.read(other.inks)))
 
     pages: dict[tuple[str, int], list[Sample]] = {}

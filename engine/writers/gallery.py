@@ -223,6 +223,8 @@ class Gallery:
         with self.workspace.connect() as db:
             if not galleries.of_files(db, None, [sample.digest]):
                 raise InktraceError("That sample has been erased.")
+            if sample.note == galleries.NO_ORIGINAL:
+                raise InktraceError(f"{sample.name}: {sample.note}. Only its words are kept.")
             return Document(sample.name, self.workspace.files.read(sample.digest))
 
     def rename(self, old: str, new: str) -> None:

@@ -102,7 +102,9 @@ def reopen(workspace: Workspace, past: Past) -> list[Writing]:
             if not identifications.by_id(db, [past.id]):
                 raise InktraceError("That answer has been erased.")
             return unpack_writings(workspace.files.read(past.kept))
-    files = list_files(str(past.path))
+    if not past.path:
+        raise InktraceError("The writing was lost when the workspace was damaged.")
+    files = list_files(past.path)
     for file in files:
         if len(files) == 1 or PurePath(file.name).name == PurePath(past.file).name:
             with suppress(InktraceError):

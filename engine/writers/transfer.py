@@ -21,13 +21,12 @@ from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from engine.errors import InktraceError
-from engine.ink.read import label_of
-from engine.ink.read import MAX_BYTES, MAX_PAGES, naming
+from engine.ink.read import MAX_BYTES, MAX_PAGES, label_of, naming
 from engine.ink.zips import MAX_EXPANSION, unzip
 from engine.progress import Progress, silent
 from engine.store import Workspace, galleries
 from engine.store.files import DamagedFileError, Staging, is_digest
-from engine.store.galleries import Sample
+from engine.store.galleries import NO_ORIGINAL, Sample
 from engine.writers.enrolment import clean_name, storable
 from engine.writers.gallery import Gallery
 from engine.writers.model import Model
@@ -35,24 +34,23 @@ from engine.writers.packing import pack_inks, pack_vectors, unpack_inks, unpack_
 
 FORMAT = 2
 _MANIFEST = "gallery.json"
-_EXPORTED = "writer", "digest", "page", "words", "marks", "choice", "model", "inks", "vectors"
+_EXPORTED = "writer", "digest", "page", "words", "marks", "model", "inks", "vectors", "note"
 
 
 def export_gallery(gallery: Gallery, file: BinaryIO, progress: Progress = silent) -> None:
     """Write the gallery as it stands at one moment. Others may use the workspace meanwhile."""
-    files = gallery.workspace.files
     with gallery.workspace.connect(progress) as db:
         samples = galleries.samples(db, gallery.name)
     written: set[str] = set()
     listed = []
     with zipfile.ZipFile(file, "w") as archive:
         for sample in samples:
-            original = not sample.note or files.path(sample.digest).exists()
+            original = sample.note != NO_ORIGINAL
             for digest in {sample.inks, sample.vectors, *[sample.digest] * original} - written:
                 archive.writestr(f"files/{digest}", _stored(gallery, sample, digest))
                 written.add(digest)
-            named = {"name": sample.label, "added": sample.added.isoformat(), "original": original}
-            listed.append(named | {key: getattr(sample, key) for key in (*_EXPORTED, "note")})
+            named = {"name": sample.label, "added": sample.added.isoformat()}
+            listed.append(named | {key: getattr(sample, key) for key in _EXPORTED})
             progress(len(listed), len(samples))
         manifest = {"format": FORMAT, "name": gallery.name, "samples": listed}
         archive.writestr(_MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1), zipfile.ZIP_DEFLATED)
@@ -104,13 +102,13 @@ class _Reader:
 
     def sample(self, row: dict[str, Any]) -> Sample:
         if self._format == 1:
-            row = row | {"choice": "", "note": "", "original": True}
+            row = row | {"note": ""}
             tensors = safetensors.load(self._member(f"words/{row['id']}.safetensors"))
             embedded = pack_vectors(tensors.pop("vectors"))
             packed = pack_inks([tensors[str(index)] for index in range(len(tensors))])
         else:
             packed, embedded = self._file(row["inks"]), self._file(row["vectors"])
-        if row["original"] and row["digest"] not in self._staged.sizes:
+        if row["note"] != NO_ORIGINAL and row["digest"] not in self._staged.sizes:
             self._staged.put(self._file(row["digest"]), row["digest"])
         if not (1 <= row["page"] <= MAX_PAGES and is_digest(row["digest"])):
             raise ValueError("no such page")
@@ -126,7 +124,7 @@ class _Reader:
             added=datetime.fromisoformat(row["added"]),
             inks=self._staged.put(packed),
             vectors=self._staged.put(embedded),
-            **{key: storable(str(row[key])) for key in ("marks", "choice", "model", "note")},
+            **{key: storable(str(row[key])) for key in ("marks", "model", "note")},
         )
 
     def _count_words(self, packed: bytes, embedded: bytes, model: str) -> int:

@@ -90,14 +90,14 @@ def read_all_again(
     def read(step: Sequence[Sample], staged: Staging) -> Iterator[Sample | None]:
         def work(job: tuple[Sample, Document | None]) -> Sample | None:
             try:
-                return read_again(model, staged, workspace.files, *job)
+                return read_again(model, staged, workspace.files.read, *job)
             except DamagedFileError:
                 with workspace.connect() as db:
                     if galleries.by_id(db, gallery, [job[0].id]) == [job[0]]:
                         raise
                 return None  # Another process has erased it, or read it again.
 
-        return in_parallel(work, ((one, original(one.digest, one.name)) for one in step))
+        return in_parallel(work, ((one, original(one.digest, one.label)) for one in step))
 
     done = 0
     progress(done, len(stale))

@@ -1,18 +1,17 @@
 """What a gallery's size costs a query, and costs the next enrolment."""
 
 import uuid
+from dataclasses import replace
 
 import numpy as np
 
-from engine.ink.read import decode, load
+from engine.ink.read import decode
 from engine.ink.writing import find_writing
 from engine.parallel import one_blas_thread
-from engine.store import Workspace, documents, galleries
-from engine.store.galleries import Embedded, Sample
+from engine.store import Workspace, galleries
 from engine.writers.answer import CLOSE_CALL
-from engine.writers.enrolment import now
 from engine.writers.gallery import Gallery
-from engine.writers.packing import pack_inks
+from engine.writers.packing import pack_inks, pack_vectors
 from tests.bench.figures import Figure
 from tests.bench.timing import in_turns, one_by_one, seconds
 
@@ -77,20 +76,22 @@ def _crowded(inputs, size, distinct):
     source, rng = inputs.gallery, np.random.default_rng(0)
     hands = [source.words(writer.name) for writer in source.writers()]
     centre = np.concatenate([hand.vectors for hand in hands]).mean(axis=0)
-    document = load(inputs.known[0].image)
-    samples = []
-    for number in range(size):
-        hand = hands[number % len(hands)]
-        picks = rng.integers(len(hand.inks), size=WORDS_EACH)
-        inks = pack_inks([hand.inks[pick][::4, ::4] for pick in picks])
-        vectors = hand.vectors[picks]
-        if distinct and number >= len(hands):
-            turned = np.flatnonzero(rng.integers(2, size=len(centre) - 1))
-            vectors[:, turned] = 2 * centre[turned] - vectors[:, turned]
-        sample = Sample(uuid.uuid4().hex, str(number), "words", document.digest, 1, WORDS_EACH, "", now())
-        samples.append(Embedded(sample, source.model.hash, inks, vectors))
-    workspace = Workspace(inputs.folder / f"crowd-{size}-{distinct}")
-    with workspace.connect() as db:
-        documents.put(db, {document.digest: document.data})
-        galleries.add(db, "default", samples)
+    like = hands[0].samples[0]
+    workspace, samples = Workspace(inputs.folder / f"crowd-{size}-{distinct}"), []
+    with workspace.staging() as staged:
+        staged.put(source.original(like).data)
+        for number in range(size):
+            hand = hands[number % len(hands)]
+            picks = rng.integers(len(hand.inks), size=WORDS_EACH)
+            vectors = hand.vectors[picks]
+            if distinct and number >= len(hands):
+                turned = np.flatnonzero(rng.integers(2, size=len(centre) - 1))
+                vectors[:, turned] = 2 * centre[turned] - vectors[:, turned]
+            own = {
+                "inks": staged.put(pack_inks([hand.inks[pick][::4, ::4] for pick in picks])),
+                "vectors": staged.put(pack_vectors(vectors)),
+            }
+            samples.append(replace(like, id=uuid.uuid4().hex, writer=str(number), words=WORDS_EACH, **own))
+        with workspace.change(*galleries.TABLES, adding=staged) as db:
+            galleries.add(db, "default", samples)
     return Gallery.open(workspace=workspace)

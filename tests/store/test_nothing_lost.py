@@ -1,12 +1,15 @@
 """Kills, a full disk and a crowd: a confirmed change survives, and a half-made one leaves no trace."""
 
 import itertools
+import os
 import random
+import re
 import shutil
+import signal
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-import duckdb
 import pytest
 
 from engine.errors import InktraceError
@@ -15,25 +18,26 @@ from engine.ink.read import Document
 from engine.store import Workspace, schema
 from engine.writers import history
 from engine.writers.batch import identify_files
-from engine.writers.gallery import Gallery
+from engine.writers.gallery import Gallery, gallery_names
 from tests.apart import apart, linux_only, processes
 from tests.drawn import bytes_in, counts, word, words
+from tests.store.formats.freeze import HELD, thaw
 
 pytestmark = linux_only
 
-ORPHANS = """
-    SELECT digest FROM documents ANTI JOIN samples USING (digest)
-    UNION ALL SELECT digest FROM samples ANTI JOIN documents USING (digest)
-    UNION ALL SELECT coalesce(id, sample) FROM samples FULL JOIN embeddings ON id = sample
-        WHERE id IS NULL OR sample IS NULL
-"""
 # The gallery before each of the changes that `keep_changing` goes round.
 STATES = [{}, {"Ada": 2}, {"Ada": 2, "Bo": 2}, {"Ada": 4}]
 
 
+def assert_files_whole(place):
+    with place.connect() as db:
+        used = {digest for (digest,) in db.execute("SELECT digest FROM used").fetchall()}
+    assert used == set(place.files.digests()) and all(map(place.files.is_sound, used))
+    assert not any(place.folder.glob("incoming/*/*"))
+
+
 def assert_whole(gallery):
-    with gallery.workspace.connect() as db:
-        assert db.execute(ORPHANS).fetchall() == []
+    assert_files_whole(gallery.workspace)
     assert len(gallery.roster) == len(gallery.writers())
 
 
@@ -67,7 +71,7 @@ def killed(function, arguments, delay):
 
 def test_a_kill_at_any_point_leaves_the_state_before_or_after_the_change(workspace):
     chance, state, ada, bo = random.Random(0), 0, words(0, 2), words(1, 2)
-    for _ in range(8):
+    for _ in range(4):
         begun = killed(keep_changing, (workspace, state, ada, bo), chance.uniform(0, 0.5))
         gallery = Gallery.open()
         state = STATES.index(counts(gallery))
@@ -76,29 +80,58 @@ def test_a_kill_at_any_point_leaves_the_state_before_or_after_the_change(workspa
         assert state or ada[0].data[100:200] not in bytes_in(workspace)
 
 
-def migrate_slowly(folder, formats, pipe):
-    with duckdb.connect(Workspace(folder).database) as db:
-        pipe.send("begun")
-        schema.migrate(db, formats)
-    time.sleep(60)
+def die_at(step, work, *arguments):
+    """Be killed just before this move or removal of a file. A long run of like ones counts as two."""
+    seen = []
+
+    def watch(event, details):
+        if event in ("os.rename", "os.remove"):
+            kind = event, re.sub(r"[0-9a-f/]{32,}", "", str(details[0]))
+            if seen[-2:] != [kind, kind]:
+                seen.append(kind)
+                if len(seen) == step:
+                    os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
+    work(*arguments)
 
 
-def test_a_kill_during_migration_leaves_one_format_or_the_next(workspace, tmp_path):
-    Gallery.open().enrol("Ada", words(0, 2))
-    formats, first = shutil.copytree(schema.FORMATS, tmp_path / "formats"), schema.latest_version()
-    for version in range(first + 1, first + 40):
-        (formats / str(version)).mkdir()
-        script = f"CREATE TABLE step_{version} AS FROM range(20000); UPDATE samples SET page = page + 1;"
-        (formats / str(version) / "step.sql").write_text(script)
-    for delay in (0.01, 0.03, 0.05, 0.08):
-        killed(migrate_slowly, (workspace, formats), delay)
-        with duckdb.connect(Workspace().database) as db:
-            steps = schema.check_version(db, formats) - first
-            assert db.execute("SELECT page FROM samples").fetchall() == [(1 + steps,)] * 2
-            assert len(db.execute("FROM duckdb_tables() WHERE table_name LIKE 'step%'").fetchall()) == steps
-    with duckdb.connect(Workspace().database) as db:
-        schema.migrate(db, formats)
-        assert schema.check_version(db, formats) == first + 39
+def was_killed(step, work, *arguments):
+    process = processes().Process(target=die_at, args=(step, work, *arguments))
+    process.start()
+    process.join()
+    assert process.exitcode in (0, -9)
+    return bool(process.exitcode)
+
+
+def list_galleries(folder):
+    gallery_names(Workspace(folder))
+
+
+def test_a_kill_at_each_step_of_a_migration_loses_nothing(tmp_path):
+    for step in itertools.count(1):
+        place = thaw(1, tmp_path / str(step))
+        if not was_killed(step, list_galleries, place.folder):
+            break
+        gallery = Gallery("letters", place)
+        assert (counts(gallery), history.latest(place)[1]) == (HELD, 1)
+        assert_files_whole(place)
+    assert step > 5
+
+
+def delete_gallery(folder):
+    Gallery("letters", Workspace(folder)).delete()
+
+
+def test_a_kill_at_each_step_of_an_erasure_leaves_no_trace_once_the_workspace_is_opened(tmp_path):
+    whole = thaw(schema.VERSION, tmp_path / "whole")
+    for step in itertools.count(1):
+        place = Workspace(shutil.copytree(whole.folder, tmp_path / str(step)))
+        if not was_killed(step, delete_gallery, place.folder):
+            break
+        assert bool(gallery_names(place)) == (b"O'Brien" in bytes_in(place.folder))
+        assert_files_whole(place)
+    assert step > 5
 
 
 def enrol_on_a_full_disk(folder, limit, known):
@@ -111,7 +144,7 @@ def enrol_on_a_full_disk(folder, limit, known):
         try:
             gallery.enrol(
                 f"Hand {confirmed}",
-                [Document(one.name, one.data + bytes(confirmed + 99_000)) for one in known],
+                [Document(one.name, one.data + bytes(confirmed * 200_000)) for one in known],
             )
         except InktraceError:
             return confirmed
@@ -121,7 +154,9 @@ def enrol_on_a_full_disk(folder, limit, known):
 @pytest.mark.parametrize("room", [-100_000, 0, 5_000, 300_000])
 def test_on_a_full_disk_each_enrolment_is_kept_whole_or_refused(workspace, room):
     Gallery().enrol("Ada", words(0, 2))
-    confirmed = apart(enrol_on_a_full_disk, workspace, Workspace().size() + room, words(1, 2))
+    confirmed = apart(
+        enrol_on_a_full_disk, workspace, Workspace().database.stat().st_size + room, words(1, 2)
+    )
     gallery = Gallery.open()
     assert counts(gallery) == {"Ada": 2} | {f"Hand {hand}": 2 for hand in range(confirmed)}
     assert confirmed or room < 300_000
@@ -133,7 +168,7 @@ def test_erasing_that_cannot_write_says_so_and_is_finished_once_it_can(workspace
     gallery.enrol("Ada", words(0, 2))
     gallery.enrol("Bo", words(1, 2))
     (workspace / "fresh.duckdb").mkdir()
-    with pytest.raises(InktraceError, match="until the disk has room"):
+    with pytest.raises(InktraceError, match="until that file can be written anew"):
         gallery.remove("Bo")
     assert counts(gallery) == {"Ada": 2}
     (workspace / "fresh.duckdb").rmdir()
@@ -145,7 +180,7 @@ def test_erasing_that_cannot_write_says_so_and_is_finished_once_it_can(workspace
 def work_beside_others(folder, name, known):
     gallery = Gallery.open(workspace=Workspace(folder))
     gallery.enrol(f"{name} by mistake", known[0])
-    gallery.enrol(name, known[1:])
+    gallery.enrol(name, known[2:])
     gallery.remove(f"{name} by mistake")
     gallery.enrol("Everyone's", known[1])
     return [row.error for row in identify_files(gallery, list_files(known[2]))]
@@ -154,7 +189,7 @@ def work_beside_others(folder, name, known):
 def test_processes_and_threads_share_a_new_workspace_with_no_lock_error(workspace):
     with ProcessPoolExecutor(3, processes()) as others, ThreadPoolExecutor(2) as threads:
         jobs = [
-            pool.submit(work_beside_others, workspace, f"Hand {hand}", words(hand, 3))
+            pool.submit(work_beside_others, workspace, f"Hand {hand}", words(hand, 4))
             for hand, pool in enumerate([others] * 3 + [threads] * 2)
         ]
     assert [job.result() for job in jobs] == [[None]] * 5

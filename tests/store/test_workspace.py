@@ -1,30 +1,14 @@
-import gzip
-from pathlib import Path
+import stat
+import sys
 
 import duckdb
 import pytest
 
 from engine.errors import InktraceError
-from engine.store import Workspace, documents, galleries, schema
-from engine.writers import history
+from engine.places import home
+from engine.store import Workspace, galleries
 from engine.writers.gallery import Gallery, gallery_names
 from tests.drawn import bytes_in, counts, word, words
-
-FROZEN = Path(__file__).parent / "formats"
-COLUMNS = "SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal"
-
-
-@pytest.mark.parametrize("version", range(1, schema.latest_version() + 1))
-def test_a_workspace_of_each_format_opens_with_all_that_it_held(workspace, tmp_path, version):
-    workspace.mkdir()
-    Workspace().database.write_bytes(gzip.decompress((FROZEN / f"{version}.duckdb.gz").read_bytes()))
-    gallery = Gallery.open("letters")
-    assert counts(gallery) == {"O'Brien": 3, "李明": 3}
-    assert gallery.identify(gallery.original(gallery.samples("李明")[0])).ranking[0].writer == "李明"
-    [past], _ = history.latest(Workspace())
-    assert len(history.reopen(Workspace(), past)[0].words) == 1
-    with Workspace().connect() as old, Workspace(tmp_path / "new").connect() as new:
-        assert set(old.execute(COLUMNS).fetchall()) == set(new.execute(COLUMNS).fetchall())
 
 
 @pytest.mark.parametrize("log_left", [False, True])
@@ -34,12 +18,12 @@ def test_a_workspace_from_a_newer_version_is_refused_untouched(workspace, log_le
         db.execute("UPDATE format SET version = version + 1")
         if log_left:
             db.execute("PRAGMA disable_checkpoint_on_shutdown")
-    before = {path: path.read_bytes() for path in workspace.iterdir()}
+    before = {path: path.read_bytes() for path in workspace.rglob("*") if path.is_file()}
     assert any(path.suffix == ".wal" for path in before) == log_left
     for attempt in (Gallery.open, Gallery().delete, lambda: Gallery().enrol("Ada", word(0, 0))):
         with pytest.raises(InktraceError, match="newer Inktrace"):
             attempt()
-    assert {path: path.read_bytes() for path in workspace.iterdir()} == before
+    assert {path: path.read_bytes() for path in workspace.rglob("*") if path.is_file()} == before
 
 
 @pytest.mark.parametrize("torn", [False, True])
@@ -55,13 +39,13 @@ def test_a_log_left_by_a_kill_is_applied_if_whole_and_leaves_no_trace_if_not(wor
 def test_a_file_that_is_no_database_is_reported_and_kept(workspace):
     workspace.mkdir()
     Workspace().database.write_bytes(b"not a database" * 999)
-    with pytest.raises(InktraceError, match="can't be used"):
+    with pytest.raises(InktraceError, match=r"(?s)can't be used.*workspace salvage"):
         Gallery.open()
     assert Workspace().database.read_bytes() == b"not a database" * 999
 
 
 def test_an_error_undoes_the_whole_transaction():
-    with pytest.raises(KeyboardInterrupt), Workspace().connect() as db:
+    with pytest.raises(KeyboardInterrupt), Workspace().change("galleries") as db:
         galleries.touch(db, "half made")
         raise KeyboardInterrupt
     with Workspace().connect() as db:
@@ -83,9 +67,21 @@ def test_a_quota_refuses_what_would_pass_it(workspace):
     assert counts(gallery) == {}
 
 
-def test_a_file_of_many_parts_is_stored_once_and_comes_back_whole():
-    files = {"a": bytes(range(256)) * 1000 + b"end", "b": b"1"}
-    with Workspace().connect() as db:
-        documents.put(db, files)
-        documents.put(db, files)
-        assert documents.get(db, ["b", "a"]) == files
+@pytest.mark.skipif(sys.platform == "win32", reason="has no such permissions")
+@pytest.mark.parametrize("made_by", [home, Gallery.open])
+@pytest.mark.parametrize("there", [False, True])
+def test_only_its_owner_can_enter_the_workspace_whoever_made_it(workspace, made_by, there):
+    if there:
+        workspace.mkdir()
+        workspace.chmod(0o755)
+    made_by()
+    assert stat.S_IMODE(workspace.stat().st_mode) == 0o700
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no such permissions")
+def test_in_a_folder_that_is_everyones_the_records_and_files_are_still_private(workspace):
+    workspace.mkdir()
+    workspace.chmod(0o1777)
+    Gallery.open().enrol("Ada", word(0, 0))
+    readable = {path.name for path in workspace.iterdir() if path.stat().st_mode & 0o077}
+    assert stat.S_IMODE(workspace.stat().st_mode) == 0o1777 and readable <= {"lock", "stamp", "erased"}

@@ -12,6 +12,7 @@ from engine.ink.read import Document, decode
 from engine.store import Workspace
 from engine.writers import history
 from engine.writers.batch import identify_files
+from engine.writers.enrolment import SeveralFoldersError
 from engine.writers.gallery import Gallery, gallery_names
 from engine.writers.model import default_model
 from engine.writers.packing import pack_inks
@@ -86,9 +87,47 @@ def test_galleries_are_apart(gallery):
 def test_an_image_enrolled_twice_is_stored_once(gallery):
     again = gallery.enrol("Ada", [word(0, 0), word(0, 4), Document("copy.png", word(0, 4).data)])
     assert (again.added, again.repeated) == (1, 2)
-    gallery.enrol("Mary", word(0, 4))
-    with gallery.workspace.connect() as db:
-        assert db.execute("SELECT count(*) FROM documents WHERE part = 0").fetchall() == [(9,)]
+    Gallery("another").enrol("Mary", word(0, 4))
+    assert bytes_in(gallery.workspace.folder).count(word(0, 4).data) == 1
+
+
+def test_writing_that_another_writer_has_is_refused_with_the_cause(gallery, letter):
+    with pytest.raises(InktraceError, match=r"0-1.png: .* enrolled for Ada already"):
+        gallery.enrol("Mary", [word(2, 0), word(0, 1)])
+    assert "Mary" not in counts(gallery)
+    skipping = gallery.enrol("Mary", [word(2, 0), word(0, 1)], skip_bad=True)
+    assert (skipping.added, skipping.repeated, len(skipping.problems)) == (1, 0, 1)
+    both = gallery.enrol_folders(zipped({"Bo/a.png": word(3, 0).data, "Cy/b.png": word(3, 0).data}))
+    assert [one.enrolled for one in both] == [True, False]
+
+
+def test_a_page_in_two_hands_goes_to_two_writers_only_by_parts_that_differ(gallery, letter):
+    found = find_page(letter, 1)
+
+    def part(*chosen):
+        return [Page(letter, 1, found.writing.keeping(chosen), marked=True)]
+
+    gallery.enrol_pages("Ada", part(0, 1))
+    for overlapping in (part(1, 2), [found]):
+        with pytest.raises(InktraceError, match="enrolled for Ada"):
+            gallery.enrol_pages("Grace", overlapping)
+    assert gallery.enrol_pages("Grace", part(2, 3)).added == 1
+
+
+def test_several_writers_folders_become_one_writer_only_on_request(gallery):
+    folders = zipped({f"known/{name}/a.png": word(2, number).data for number, name in enumerate("AB")})
+    with pytest.raises(SeveralFoldersError) as refusal:
+        gallery.enrol("Mary", folders)
+    assert refusal.value.folders == ("A", "B") and "Mary" not in counts(gallery)
+    assert gallery.enrol("Mary", folders, one_writer=True).added == 2
+
+
+def test_a_new_gallery_never_opens_one_that_exists():
+    assert Gallery.create("Letters").name == "Letters"
+    for name in ("Letters", " letters", "default", "demo-synthetic"):
+        with pytest.raises(InktraceError, match="Choose another"):
+            Gallery.create(name)
+    assert gallery_names() == ["Letters"]
 
 
 def test_one_bad_file_enrols_nothing_unless_it_may_be_skipped(gallery):
@@ -129,13 +168,13 @@ def test_names_stay_the_text_that_they_are():
     for number, name in enumerate(AWKWARD_NAMES):
         gallery.enrol(name, word(number, 0))
     assert set(counts(gallery)) == set(ranked(gallery, word(0, 1))) == set(AWKWARD_NAMES)
-    assert gallery.enrol(" Mu\u0308ller ", word(0, 1)).writer == "Müller"
+    assert gallery.enrol(" Mu\u0308ller ", word(0, 2)).writer == "Müller"
     with pytest.raises(InktraceError, match="A name needs"):
         gallery.enrol(" ", word(0, 1))
 
 
-def test_merging_keeps_a_shared_image_once_and_renaming_never_merges(gallery):
-    gallery.enrol("A. L.", [word(0, 0), word(0, 7)])
+def test_merging_joins_two_writers_and_renaming_never_merges(gallery):
+    gallery.enrol("A. L.", word(0, 7))
     with pytest.raises(InktraceError, match="already"):
         gallery.rename("A. L.", "Ada")
     with pytest.raises(InktraceError, match="no writer named Adda"):
@@ -164,10 +203,31 @@ def test_a_new_model_embeds_again_and_keeps_the_users_marks(letter):
 
     steps = []
     gallery = Gallery.open(progress=lambda *step: steps.append(step))
-    assert steps == [(done, 5) for done in range(1, 6)]
+    assert steps == [(done, 5) for done in range(6)]
     assert ranked(gallery, word(2, 9)) == ["Mary", "Ada"]
     assert pack_inks(gallery.words("Mary").inks) == pack_inks([one.ink for one in chosen.words])
     Gallery.open(progress=lambda *step: pytest.fail("embedded twice"))
+
+
+def test_samples_that_cannot_be_read_again_keep_their_words_and_are_named(letter):
+    earlier = copy.copy(default_model())
+    earlier.hash = "earlier"
+    old, writing = Gallery(model=earlier), find_page(letter, 1).writing.keeping([0, 1])
+    for name, document in [
+        ("Ada", Document("blank.png", encoded(BLANK))),
+        ("Bo", word(1, 0)),
+        ("Cy", letter),
+    ]:
+        old.enrol_pages(name, [Page(document, 1, writing)])
+    old.workspace.files.path(word(1, 0).digest).unlink()
+
+    gallery = Gallery.open()
+    assert [(one.name, one.words, one.note) for one in gallery.noted()] == [
+        ("blank.png", 2, "no handwriting is found in it now"),
+        ("1-0.png", 2, "its original is missing"),
+    ]
+    assert gallery.samples("Cy")[0].words == len(find_page(letter, 1).writing.words) > 2
+    assert set(ranked(gallery, word(2, 9))) == {"Ada", "Bo", "Cy"}
 
 
 def test_a_repeated_page_is_answered_from_the_cache(gallery, letter):

@@ -12,7 +12,7 @@ from engine.store import Workspace
 from engine.writers.gallery import Gallery, gallery_names
 from engine.writers.pages import Page, find_page
 from engine.writers.transfer import export_gallery, import_gallery
-from tests.drawn import counts, encoded, word, words, zipped
+from tests.drawn import bytes_in, counts, encoded, word, words, zipped
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +71,16 @@ DAMAGE = {
     "other file": lambda manifest, members: members.update(
         {f"files/{manifest['samples'][-1]['digest']}": "x"}
     ),
-    "bad words": lambda manifest, members: members.update(
-        {f"words/{manifest['samples'][-1]['id']}.safetensors": "x"}
+    "no words": lambda manifest, members: manifest["samples"][-1].update(
+        inks=manifest["samples"][0]["digest"]
     ),
+    "other vectors": lambda manifest, members: manifest["samples"][-1].update(
+        vectors=manifest["samples"][0]["vectors"]
+    ),
+    "a path for a digest": lambda manifest, members: manifest["samples"][-1].update(
+        digest="../x", note="its original is missing"
+    ),
+    "bad words": lambda manifest, members: members.update({f"files/{manifest['samples'][-1]['inks']}": "x"}),
 }
 
 
@@ -81,7 +88,7 @@ DAMAGE = {
 def test_a_damaged_export_leaves_no_trace(exported, damage):
     with pytest.raises(InktraceError):
         import_gallery(altered(exported[1], DAMAGE[damage]))
-    assert gallery_names() == []
+    assert gallery_names() == [] and word(0, 0).data not in bytes_in(Workspace().folder)
 
 
 @pytest.mark.parametrize(
