@@ -17,6 +17,7 @@ from engine.cli import (
     report,
     study,
     train,
+    workspace,
 )
 from engine.cli.output import complain
 from engine.cli.serve import serve
@@ -38,6 +39,7 @@ app.command()(evaluate.evaluate)
 app.add_typer(atlas.app, name="atlas")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(history.app, name="history")
+app.add_typer(workspace.app, name="workspace")
 app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
 app.add_typer(train.app, name="train")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.cli.output import GalleryName, Json, Yes, complain, confirm, done, records
+from engine.cli.output import GalleryName, Json, Yes, complain, confirm, done, progress_bar, records
 from engine.errors import InktraceError
 from engine.outputs import GALLERY, output_file
 
@@ -32,20 +32,29 @@ def show(gallery: GalleryName = "default", as_json: Json = False) -> None:
     """List a gallery's writers."""
     from engine.writers.gallery import Gallery
 
-    writers = Gallery(gallery).writers()
-    if not writers:
+    known = Gallery(gallery)
+    if not (writers := known.writers()):
         complain(f"The gallery {gallery} is empty. Add writers with `inktrace enrol`.")
         return
     records(["writer", "samples", "words"], [(one.name, one.samples, one.words) for one in writers], as_json)
     if not as_json and (scant := [one.name for one in writers if one.scant]):
         complain(f"More writing would help for: {', '.join(scant)}.")
+    _name_noted(known)
 
 
 @app.command()
 def samples(writer: str, gallery: GalleryName = "default", as_json: Json = False) -> None:
     """List a writer's samples."""
-    rows = [(one.id, one.name, one.page, one.words) for one in _existing(gallery).samples(writer)]
-    records(["id", "file", "page", "words"], rows, as_json)
+    rows = [(one.id, one.name, one.page, one.words, one.note) for one in _existing(gallery).samples(writer)]
+    records(["id", "file", "page", "words", "note"], rows, as_json)
+
+
+@app.command()
+def update(gallery: GalleryName = "default", as_json: Json = False) -> None:
+    """Read a gallery's samples again now, if the model is new. Otherwise its first use does."""
+    known = ready(_existing(gallery).name)
+    noted = [{"id": one.id, "file": one.name, "page": one.page, "note": one.note} for one in known.noted()]
+    done(f"The gallery {known.name} is up to date.", {"gallery": known.name, "noted": noted}, as_json)
 
 
 @app.command()
@@ -101,8 +110,8 @@ def export(
     from engine.writers.transfer import export_gallery
 
     known = _existing(gallery)
-    with output_file(file, GALLERY) as draft:
-        export_gallery(known, draft)
+    with output_file(file, GALLERY) as draft, progress_bar("Exporting") as progress:
+        export_gallery(known, draft, progress)
     done(f"Exported {known.name} to {file}.", {"gallery": known.name, "file": str(file)}, as_json)
 
 
@@ -117,9 +126,30 @@ def import_(
     """Add a gallery from a file that `export` wrote."""
     from engine.writers.transfer import import_gallery
 
-    known = import_gallery(file, gallery)
+    with progress_bar("Importing") as progress:
+        known = import_gallery(file, gallery, progress=progress)
     count = len(known.writers())
     done(f"Imported {known.name}. Writers: {count}.", {"gallery": known.name, "writers": count}, as_json)
+
+
+def ready(name: str) -> "Gallery":
+    """A gallery to identify with. If it is read again for a new model, what could not be read is named."""
+    from engine.writers.gallery import Gallery
+
+    known = Gallery(name)
+    with progress_bar("Bringing the gallery up to date") as progress:
+        read = known.refresh(progress)
+    if read:
+        complain(f"Samples read again for the new model: {read:,}.")
+        _name_noted(known)
+    return known
+
+
+def _name_noted(known: "Gallery") -> None:
+    from engine.writers.enrolment import place_of
+
+    for one in known.noted():
+        complain(f"{place_of(one)}, of {one.writer}, keeps its earlier words: {one.note}.")
 
 
 def _existing(name: str) -> "Gallery":

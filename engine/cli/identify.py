@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from engine.cli.gallery import ready
 from engine.cli.output import GalleryName, Json, complain, emit, progress_bar, say, table
 from engine.outputs import CSV, output_file
 from engine.sheets import write_csv
@@ -26,12 +27,9 @@ def identify(
     """Say who wrote each page. Run again after a stop, it picks up where it was."""
     from engine.ink.files import list_files
     from engine.writers.batch import COLUMNS, identify_files
-    from engine.writers.gallery import Gallery
 
     files = list_files(paths)
-    known = Gallery(gallery)
-    with progress_bar("Re-embedding for the new model") as progress:
-        known.refresh(progress)
+    known = ready(gallery)
     tally: Counter[str] = Counter()
 
     def answered() -> Iterator[list[object]]:

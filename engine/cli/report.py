@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.gallery import ready
 from engine.cli.output import GalleryName, Json, done, progress_bar
 from engine.outputs import REPORT, check_output, write_output
 
@@ -20,13 +21,11 @@ def report(
     """Identify the writer, and write a PDF report to file."""
     from engine.writers.answer import attribute
     from engine.writers.exhibits import examine, inks_of
-    from engine.writers.gallery import Gallery
     from engine.writers.report import identification_report
 
     check_output(pdf, REPORT, [path])
-    known = Gallery(gallery)
+    known = ready(gallery)
     with progress_bar("Reading") as progress:
-        known.refresh(progress)
         exhibits = examine(path, progress)
     inks = inks_of(exhibits)
     [(answer, _)] = attribute(known.model, known.roster, [inks])

@@ -104,9 +104,9 @@ class Gallery:
             galleries.touch(db, gallery.name)
         return gallery
 
-    def refresh(self, progress: Progress = silent) -> None:
-        """Take in what others have changed. Under a new model, samples are read again, with `progress`."""
-        self._live.refresh(progress)
+    def refresh(self, progress: Progress = silent) -> int:
+        """Take in what others have changed. Returns how many samples it read again, for a new model."""
+        return self._live.refresh(progress)
 
     @property
     def roster(self) -> Roster:

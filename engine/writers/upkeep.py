@@ -34,15 +34,17 @@ class LiveRoster:
         self._stamp: bytes | None = None
         self._lock = threading.Lock()
 
-    def refresh(self, progress: Progress) -> None:
-        """Opens no connection unless some gallery has changed."""
+    def refresh(self, progress: Progress) -> int:
+        """Opens no connection unless some gallery has changed. Returns how many samples were read again."""
         if self._stamp == self._workspace.stamp():
-            return
+            return 0
         with self._lock:
+            read = 0
             for _ in range(3):
                 if not (stale := self._read_changes(progress)):
-                    return
+                    return read
                 read_all_again(self._workspace, self._gallery, self._model, stale, progress)
+                read += len(stale)
         raise InktraceError(f"An Inktrace with another model is using the gallery {self._gallery}. Close it.")
 
     def follow(self) -> None:

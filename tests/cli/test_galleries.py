@@ -1,3 +1,4 @@
+import copy
 import csv
 import json
 import subprocess
@@ -8,7 +9,11 @@ import pytest
 
 from engine.cli import main
 from engine.ink.read import Document
+from engine.store import Workspace
+from engine.writers.gallery import Gallery
+from engine.writers.model import default_model
 from tests.drawn import AWKWARD_NAMES, saved, word, words
+from tests.store.formats.freeze import HELD, thaw
 
 
 @pytest.fixture
@@ -74,10 +79,41 @@ def test_a_gallery_is_edited_exported_and_imported(inktrace, enrolled):
     assert inktrace("gallery", "list", "--json")[1] == [{"gallery": "default", "writers": 1}]
 
 
+def test_folders_with_one_name_are_one_writers_only_if_the_user_says_so(inktrace, tmp_path):
+    for hand in range(2):
+        saved(tmp_path / "known" / f"192{hand}", [word(hand, 0)])
+    status, _, errors = inktrace("enrol", "known", "--writer", "Ada")
+    assert status == 1 and "2 folders (1920, 1921)" in errors and shown(inktrace) == {}
+    inktrace("enrol", "known", "--writer", "Ada", "--one-writer")
+    assert shown(inktrace) == {"Ada": 2}
+
+
+def test_a_gallery_read_again_names_what_could_not_be(inktrace, tmp_path):
+    earlier = copy.copy(default_model())
+    earlier.hash = "earlier"
+    Gallery(model=earlier).enrol("Ada", words(0, 2))
+    Workspace().files.path(word(0, 1).digest).unlink()
+    _, [line], errors = inktrace("gallery", "update", "--json")
+    assert [one["file"] for one in line["noted"]] == ["0-1.png"]
+    assert "new model: 2." in errors and "0-1.png, of Ada, keeps its earlier words" in errors
+
+
+def test_a_damaged_workspace_is_checked_and_salvaged(inktrace, workspace, monkeypatch):
+    database = thaw(2, workspace).database
+    assert inktrace("workspace", "check")[0] == inktrace("workspace", "backup", "all.zip")[0] == 0
+    database.write_bytes(database.read_bytes()[:20_000])
+    for command in (["gallery", "list"], ["workspace", "check"], ["workspace", "backup", "all.zip"]):
+        status, _, errors = inktrace(*command)
+        assert status == 1 and "inktrace workspace salvage" in errors
+    assert inktrace("workspace", "salvage", "new", "--json")[1][0]["losses"] == []
+    monkeypatch.setenv("INKTRACE_HOME", "new")
+    assert shown(inktrace, "--gallery", "letters") == HELD
+
+
 def test_names_are_printed_as_they_are(inktrace, tmp_path):
-    saved(tmp_path, [word(0, 0)])
-    for name in AWKWARD_NAMES:
-        assert name in inktrace("enrol", "0-0.png", "--writer", name)[1]
+    saved(tmp_path, words(0, len(AWKWARD_NAMES)))
+    for number, name in enumerate(AWKWARD_NAMES):
+        assert name in inktrace("enrol", f"0-{number}.png", "--writer", name)[1]
     assert set(shown(inktrace)) == set(AWKWARD_NAMES)
 
 
