@@ -4,8 +4,8 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import takewhile
@@ -60,6 +60,10 @@ class File:
         """As `Document.label`."""
         return self.place or label_of(self.name)
 
+    def relabelled(self, message: str) -> str:
+        """A message about this file, fit to leave the machine as the label is."""
+        return message.replace(self.name, self.label)
+
 
 def list_files(sources: Source | Iterable[Source], wanted: Collection[str] = ()) -> list[File]:
     """Every file among the sources, in natural order within each.
@@ -70,7 +74,9 @@ def list_files(sources: Source | Iterable[Source], wanted: Collection[str] = ())
     so that a batch reports it in its row and goes on.
     """
     listing = _Listing(tuple(suffix for suffix in _NOTES if suffix not in wanted))
-    return [file for source in _paired(as_list(sources)) for file in listing.of(source)]
+    given = list(_paired(as_list(sources)))
+    labels = _told_apart({os.fspath(source) for source in given if isinstance(source, str | os.PathLike)})
+    return [file for source in given for file in listing.of(source, labels)]
 
 
 def typed_path(text: str | os.PathLike[str]) -> Path:
@@ -113,7 +119,7 @@ class _Listing:
         # Opening a zip reads its whole index, so the one in use is kept open, and only that one.
         self._opened = lru_cache(maxsize=1)(open_zip)
 
-    def of(self, source: Source) -> list[File]:
+    def of(self, source: Source, labels: Mapping[str, str]) -> list[File]:
         if isinstance(source, str | os.PathLike):
             name = os.fspath(source)
             files = self._folder(name) if os.path.isdir(name) else self._file(name, ())  # noqa: PTH112
@@ -123,7 +129,7 @@ class _Listing:
             if not document.data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 return [File(name, (), partial(_checked, document), place=document.place)]
             files = self._zip(name, document, ())
-        top = label_of(name)
+        top = labels.get(name) or label_of(name)
         return [
             _placed(file, PurePath(top, file.name[len(name) :].lstrip("/\\")).as_posix()) for file in files
         ]
@@ -235,6 +241,20 @@ def _checked(upload: Document) -> Document:
         with naming(upload.sidecar.name):
             check_size(len(upload.sidecar.data), sidecars.MAX_BYTES)
     return upload
+
+
+def _told_apart(names: Collection[str]) -> dict[str, str]:
+    """Each path's label. Where two would be the same, they keep as many folders as tell them apart."""
+    labels = {name: label_of(name) for name in names}
+    parts = {name: Path(os.path.abspath(name)).parts[1:] for name in names}  # noqa: PTH100
+    for depth in range(2, max(map(len, parts.values()), default=0) + 1):
+        shared = Counter(label for label, _ in {(labels[name], parts[name]) for name in names})
+        labels |= {
+            name: "/".join(parts[name][-depth:])
+            for name, label in labels.items()
+            if shared[label] > 1 and label != name
+        }
+    return labels
 
 
 def _placed(file: File, place: str) -> File:

@@ -26,6 +26,7 @@ class Exhibit:
     """One page. It is far smaller than its `Writing`, so that a case may hold hundreds."""
 
     name: str
+    """The file's label: reports travel."""
     digest: str
     page: int
     picture: bytes = b""
@@ -42,7 +43,7 @@ def exhibit(
     """`left_out` holds indices into `found.words`."""
     inks = tuple(word.ink for word in found.keeping(set(range(len(found.words))) - set(left_out)).words)
     return Exhibit(
-        document.name, document.digest, page, _boxed(found, left_out), inks, len(left_out), cropped
+        document.label, document.digest, page, _boxed(found, left_out), inks, len(left_out), cropped
     )
 
 
@@ -55,7 +56,7 @@ def examine(sources: Source | Iterable[Source], progress: Progress = silent) -> 
             return exhibit(leaf.document, leaf.number, find_page(leaf.document, leaf.number).writing)
         except BlankPageError as error:
             blanks.append(error)
-            return Exhibit(leaf.document.name, leaf.document.digest, leaf.number)
+            return Exhibit(leaf.document.label, leaf.document.digest, leaf.number)
 
     exhibits = []
     for result in each_page(work, list_files(sources), progress):

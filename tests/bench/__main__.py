@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import browser, commands, galleries, growth, training, words
+from tests.bench import browser, commands, galleries, growth, storage, training, words
 from tests.bench.figures import save, show
 from tests.bench.inputs import Inputs
 
@@ -20,6 +20,7 @@ TABLES = {
         "files": growth.files,
         "pages": growth.pages,
         "digits": growth.digits,
+        "storage": storage.archive,
     },
     "waiting": {
         "commands": commands.commands,
