@@ -121,7 +121,8 @@ def _write_format_1(folder, count):
             db.execute(f"""
                 INSERT INTO documents SELECT digest, part, data[part * 65536 + 1 : part * 65536 + 65536]
                 FROM (SELECT *, unnest(range({-(-ORIGINAL_BYTES // 65536)})) AS part FROM new);
-                INSERT INTO samples SELECT id, id[:2], 'page', digest, 1, {WORDS}, '', now(), 'a', 1 FROM new;
+                INSERT INTO samples
+                SELECT id, id[:2], 'page', digest, 1, {WORDS}, '', now(), 'a', 1 FROM new;
                 INSERT INTO embeddings SELECT id, 'prepared', inks, vectors FROM new;
             """)
 
