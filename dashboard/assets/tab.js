@@ -2,6 +2,7 @@
 const narrow = matchMedia("(max-width: 640px)");
 const find = (id) => document.querySelector(`[data-testid="${id}"]`);
 const BUTTONS = '[data-testid="stButton"], [data-testid="stFormSubmitButton"]';
+const MENU_LINKS = '[data-testid="stSidebarNavLink"]';
 
 // A double click's second half would land on whatever has moved into the place of the first one's button.
 function ignoreSecondClick(event) {
@@ -9,11 +10,10 @@ function ignoreSecondClick(event) {
 }
 
 // Streamlit closes the menu by itself only for a phone's user agent. Below this width it covers the page.
-function closeMenu(event) {
-  if (innerWidth > 768 || !event.target.closest('[data-testid="stSidebarNavLink"]')) return;
-  setTimeout(() => {
-    if (find("stSidebar").ariaExpanded === "true") find("stSidebarCollapseButton").querySelector("button").click();
-  });
+function closeMenu() {
+  if (innerWidth <= 768 && find("stSidebar")?.dataset.collapsed === "false") {
+    find("stSidebarCollapseButton").querySelector("button").click();
+  }
 }
 
 // A restarted server has a new token, and Streamlit would try the old one for ever. A reload says what to do.
@@ -30,6 +30,7 @@ export default function ({ data, setStateValue }) {
   if (window.inktraceTab) return;
   window.inktraceTab = true;
   addEventListener("click", ignoreSecondClick, { capture: true });
-  addEventListener("click", closeMenu, { capture: true });
+  addEventListener("click", ({ target }) => target.closest(MENU_LINKS) && setTimeout(closeMenu), { capture: true });
+  closeMenu();
   if (data.owner) setInterval(noticeNewToken, 3000);
 }

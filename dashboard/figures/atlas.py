@@ -62,35 +62,38 @@ def flat_map(atlas: Atlas, places: Array, colours: Mapping[int, str]) -> go.Figu
     return styled(figure, 620).update_layout(margin={"l": 30, "r": 30, "t": 20, "b": 20})
 
 
-def face_to_face(left: Atlas, right: Atlas, shared: set[frozenset[str]]) -> go.Figure:
+def face_to_face(left: Atlas, right: Atlas, shared: set[frozenset[str]], narrow: bool = False) -> go.Figure:
     """Two trees with their leaves inward, and a line between the two places of each script."""
     target = {left.labels[leaf]: row for row, leaf in enumerate(left.tree.order)}
     lines: dict[str, list[tuple[float | None, float | None]]] = {GREY: [], BLUE: [], FAINT: []}
     rows, names = [], []
+    # From the middle, where the leaves stand and the lines between them end. A phone's names need the room.
+    leaves, ends = (0.62, 0.12) if narrow else (0.5, 0.2)
     for atlas, side in ((left, -1), (right, 1)):
         order = _untangled(atlas, 2 * len(atlas.leaves) - 2, target)
         rows.append({atlas.labels[leaf]: row for row, leaf in enumerate(order)})
-        places = [(0.5, float(order.index(leaf))) for leaf in range(len(order))]
+        places = [(leaves, float(order.index(leaf))) for leaf in range(len(order))]
         high, low = atlas.tree.clades[0].similarity, atlas.tree.clades[-1].similarity
         for clade in atlas.tree.clades:
             (x1, y1), (x2, y2) = (places[child] for child in clade.children)
-            x = 0.54 + 0.46 * (high - clade.similarity) / (high - low or 1)
+            x = leaves + 0.04 + (0.96 - leaves) * (high - clade.similarity) / (high - low or 1)
             places.append((x, (y1 + y2) / 2))
             both = frozenset(atlas.labels[leaf] for leaf in clade.leaves) in shared
             corners = [(side * x1, y1), (side * x, y1), (side * x, y2), (side * x2, y2), (None, None)]
             lines[BLUE if both else GREY] += corners
         names.append(
             go.Scatter(
-                x=[side * 0.49] * len(order),
+                x=[side * (leaves - 0.01)] * len(order),
                 y=list(range(len(order))),
                 text=[_name(atlas, leaf) for leaf in order],
                 mode="text",
+                textfont={"size": 9 if narrow else None},
                 textposition="middle right" if side < 0 else "middle left",
                 showlegend=False,
             )
         )
     for label in rows[0].keys() & rows[1].keys():
-        lines[FAINT] += [(-0.2, rows[0][label]), (0.2, rows[1][label]), (None, None)]
+        lines[FAINT] += [(-ends, rows[0][label]), (ends, rows[1][label]), (None, None)]
     legend = {GREY: "Clade of one tree", BLUE: "Clade of both trees", FAINT: "The same script"}
     traces = [
         go.Scatter(

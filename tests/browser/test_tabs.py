@@ -50,7 +50,7 @@ def test_on_a_phone_the_menu_closes_and_each_result_comes_into_view(chromium, se
     def open_from_menu(title):
         page.get_by_test_id("stExpandSidebarButton").click()
         open_page(page, title)
-        expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
 
     with visit(chromium, server.url, width=390, height=700, theme="dark") as page:
         page.goto("/?gallery=Tabs")
@@ -74,3 +74,5 @@ def test_on_a_phone_the_menu_closes_and_each_result_comes_into_view(chromium, se
         open_from_menu("Atlas")
         for tab in page.get_by_role("tab").all():
             expect(tab).to_be_in_viewport(ratio=0.99)
+        page.locator("[data-leaf]").first.click()
+        expect(page.locator(".glyphs .digits td").last).to_be_in_viewport(ratio=0.99)

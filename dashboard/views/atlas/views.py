@@ -7,6 +7,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dashboard.figures import atlas as figures
+from dashboard.server.tabs import tab
 from dashboard.text import markdown_text
 from dashboard.widgets.page import chart
 from engine.numerals.atlas import Atlas, listed
@@ -39,8 +40,7 @@ def show_methods(atlas: Atlas, explore: Explore) -> None:
     left.caption("Digits are cropped and redrawn with one pen. The network learnt on Omniglot's letters.")
     right.markdown("**Right: the published method**")
     right.caption("Digits keep their margins and pen width. Koch's network learnt on Bangla digits.")
-    with st.container(key="face-to-face"):
-        chart(figures.face_to_face(ours, theirs, shared), "methods")
+    chart(figures.face_to_face(ours, theirs, shared, tab().narrow), "methods")
     st.caption(f"The two trees share {len(shared)} of their {len(ours.leaves) - 2} clades.")
     with st.card("Training Koch's network", icon=":material/model_training:"):
         chart(figures.loss_curves(paper_method().curves), "losses")
