@@ -115,17 +115,13 @@ def forget_erased(tab: Tab) -> None:
 
 def is_behind(tab: Tab) -> bool:
     """Whether the screen may show something that has been erased."""
-    return tab.erasure != _erasure(tab)
+    return tab.erasure != tab.workspace.erased()
 
 
 def catch_up(tab: Tab) -> None:
     """Before a page is drawn."""
-    erasure = _erasure(tab)
+    erasure = tab.workspace.erased()
     forget_erased(tab)
     if tab.erasure != erasure:
         tab.erasure = erasure
         tab.clear_caches()
-
-
-def _erasure(tab: Tab) -> object:
-    return tab.workspace.database.stat().st_ino if tab.workspace.database.exists() else None

@@ -48,11 +48,11 @@ def keep_gallery_in_address() -> None:
 def open_gallery(name: str) -> Gallery:
     """Ready to identify: a demo is filled, and samples embedded by an older model are embedded again."""
     gallery = _gallery(name, workspace().folder)
-    with progress_bar("Preparing the gallery") as progress:
+    with progress_bar("Reading the gallery again for the new model, once") as progress:
         gallery.refresh(progress)
-        if not len(gallery.roster) and name in demos():
-            with st.spinner("Enrolling the demo's writers, once"):
-                fill_demo(gallery, progress)
+    if not len(gallery.roster) and name in demos():
+        with st.spinner("Enrolling the demo's writers, once"), progress_bar("Enrolling") as progress:
+            fill_demo(gallery, progress)
     return gallery
 
 
@@ -77,7 +77,7 @@ def offered_galleries(place: Workspace, own: bool) -> tuple[list[str], str]:
     return list(dict.fromkeys([*kept, *demos(), *stored])), first
 
 
-@st.cache_resource(scope="session", max_entries=2, show_spinner=False)
+@st.cache_resource(scope="session", max_entries=2, show_spinner="Opening the workspace")
 def _offered(own: bool, state: object) -> tuple[list[str], str]:
     """A connection for this would be a fifth of every click."""
     return offered_galleries(workspace(), own)

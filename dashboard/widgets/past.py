@@ -39,10 +39,16 @@ def answer_cells(past: Past) -> dict[str, Any]:
     """The columns that every table of answers has. A probability is never rounded to a certainty."""
     return {
         "Verdict": VERDICTS[past.verdict],
-        "Likeliest writer": past.named,
+        "Likeliest writer": past.named and _then_and_now(past, past.named),
         "Probability": min(past.ranking[0][1], 0.999) if past.named else None,
         "Words": past.words,
     }
+
+
+def _then_and_now(past: Past, name: str) -> str:
+    """An answer is a record, so it keeps the name that it gave."""
+    now = past.writers.get(name, name)
+    return name if now == name else f"{name} (now {now})"
 
 
 def answer_table(rows: Sequence[dict[str, Any]], key: str, many: bool = False) -> list[int]:

@@ -41,19 +41,18 @@ def cookie(server):
 
 
 def watch_sockets(page):
-    page.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...all) { super(...all); window.socket = this } }"
-    )
+    """Chromium's offline mode only stalls a websocket, so the server would not know that it had gone."""
+    page.add_init_script("""WebSocket = class extends WebSocket {
+        constructor(url, protocols) { super(window.cut ? `${url}-cut` : url, protocols); window.socket = this }
+    }""")
 
 
 @contextmanager
 def offline(page):
-    """Chromium's offline mode spares a websocket that is open, so that is closed by hand."""
-    page.context.set_offline(True)
-    page.evaluate("socket.close()")
+    page.evaluate("cut = true, socket.close()")
     expect(page.get_by_test_id("stApp")).not_to_have_attribute("data-test-connection-state", "CONNECTED")
     yield
-    page.context.set_offline(False)
+    page.evaluate("cut = false")
 
 
 @pytest.fixture(scope="module")

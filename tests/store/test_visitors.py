@@ -39,8 +39,10 @@ def test_a_workspace_made_again_by_a_late_job_is_swept_too(visitors):
 
 def test_storage_stops_at_the_quota(visitors):
     workspace = visitors.workspace("a")
-    with pytest.raises(InktraceError), workspace.connect(adding=QUOTA + 1):
-        pass
+    with workspace.staging() as staged:
+        staged.put(bytes(QUOTA + 1))
+        with pytest.raises(InktraceError, match="quota"), workspace.change("samples", adding=staged):
+            pass
 
 
 def test_one_visitor_too_many_waits_unless_another_has_long_been_away(visitors, monkeypatch):

@@ -6,16 +6,16 @@ import streamlit as st
 
 from dashboard.server.jobs import drop_job, find_job, is_running, start_job
 from dashboard.server.trays import tray
-from dashboard.text import counted, markdown_text
+from dashboard.text import counted, markdown_text, shortened
 from dashboard.widgets.gallery import switch_gallery
 from dashboard.widgets.jobs import follow
 from dashboard.widgets.page import messages
-from dashboard.widgets.uploads import FORMATS, upload_documents
+from dashboard.widgets.uploads import FORMATS, upload_documents, with_sidecars
 from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.read import Document
 from engine.progress import Progress
-from engine.writers.enrolment import Enrolment
+from engine.writers.enrolment import Enrolment, SeveralFoldersError, check_one_writer
 from engine.writers.gallery import Gallery
 
 _PROBLEMS_SHOWN = 10
@@ -47,22 +47,42 @@ def show_enrolment(gallery: Gallery, expanded: bool) -> None:
             pressed = st.button("Enrol", type="primary", disabled=is_running("enrol"))
         with messages():
             if pressed:
-                _start(gallery, name.strip(), documents, skip_bad)
+                _submit(gallery, name.strip(), documents, skip_bad)
             if (job := find_job("enrol")) and follow(job, "Enrolling", "Writers who are done stay enrolled."):
                 drop_job("enrol")
                 _finish(job.result() or [])
         _show_outcome(st.session_state.pop("enrolled", []))
 
 
-def _start(gallery: Gallery, name: str, documents: list[Document], skip_bad: bool) -> None:
+def _submit(gallery: Gallery, name: str, documents: list[Document], skip_bad: bool) -> None:
     if not documents:
         raise InktraceError("Add some files first.")
     if not name and not any(file.folders for file in list_files(documents)):
         raise InktraceError("Give the writer's name. Only a zip with a folder for each writer needs none.")
+    try:
+        for document in documents if name else ():
+            check_one_writer(name, list_files(document))
+    except SeveralFoldersError as error:
+        _ask_how_many(gallery, name, skip_bad, error)
+    else:
+        _start(gallery, name, skip_bad)
+
+
+@st.dialog("One writer, or several?")
+def _ask_how_many(gallery: Gallery, name: str, skip_bad: bool, error: SeveralFoldersError) -> None:
+    st.markdown(markdown_text(error.finding))
+    if st.button("Enrol each folder as a writer", type="primary", width="stretch"):
+        _start(gallery, "", skip_bad)
+    if st.button(f"{markdown_text(shortened(name, 40))} wrote them all", width="stretch"):
+        _start(gallery, name, skip_bad)
+
+
+def _start(gallery: Gallery, name: str, skip_bad: bool) -> None:
+    documents = [item.document for item in with_sidecars(tray("enrol").items)]
 
     def enrol(progress: Progress) -> list[Enrolment]:
         if name:
-            return [gallery.enrol(name, documents, progress, skip_bad)]
+            return [gallery.enrol(name, documents, progress, skip_bad, one_writer=True)]
         return gallery.enrol_folders(documents, progress, skip_bad)
 
     start_job("enrol", enrol)

@@ -38,6 +38,15 @@ def confused(name: str, revision: int, _gallery: Gallery) -> list[tuple[str, str
     return [(pair.first, pair.second) for pair in confusions(_gallery.model, _gallery.roster)[:NAMED]]
 
 
+def show_noted(gallery: Gallery) -> None:
+    if samples := gallery.noted():
+        with st.expander(
+            f"{counted(len(samples), 'sample')} could not be read again", icon=":material/warning:"
+        ):
+            st.caption("Each still counts, with the words found earlier. Remove any that is not handwriting.")
+            st.text("\n".join(f"{one.writer}: {one.label}, page {one.page}. {one.note}" for one in samples))
+
+
 def choose_writer(writers: list[Writer]) -> Writer:
     """A list to click in, searched and paged when it is long."""
     words = counted(sum(writer.words for writer in writers), "word")
@@ -73,6 +82,7 @@ if writers := gallery.writers():
         writer = choose_writer(writers)
     with detail:
         show_writer(gallery, writer, writers)
+    show_noted(gallery)
     show_advice(gallery, writers)
 else:
     empty_state("group", "Nobody is enrolled yet", "One word is enough to start. A page each is far better.")

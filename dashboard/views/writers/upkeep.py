@@ -44,7 +44,7 @@ def _new(gallery: Gallery) -> None:
     with st.form("new-gallery", border=False), messages():
         name = st.text_input("Name", placeholder="One for each collection or case")
         if st.form_submit_button("Create", type="primary"):
-            switch_gallery(Gallery.open(name, gallery.workspace).name)
+            switch_gallery(Gallery.create(name, gallery.workspace).name)
             st.rerun()
 
 
@@ -54,8 +54,11 @@ def _import(gallery: Gallery) -> None:
     name = st.text_input("Name", placeholder="Leave empty to keep its own")
     with messages():
         if st.button("Import", type="primary", disabled=not files) and files:
+            file = io.BytesIO(files[0].data)
+            file.name = files[0].name
+            # With no progress bar there is no point at which a click or a lost connection could stop it.
             with st.spinner("Importing"):
-                imported = import_gallery(io.BytesIO(files[0].data), name or None, gallery.workspace)
+                imported = import_gallery(file, name or None, gallery.workspace)
                 tray("import").clear()
                 switch_gallery(imported.name)
             st.rerun()
