@@ -1,6 +1,7 @@
 """A whole workspace as one zip, which is a workspace again once it is unpacked."""
 
 import os
+import stat
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,8 @@ def back_up(workspace: Workspace, path: str | os.PathLike[str], progress: Progre
     with at_rest(workspace), output_file(path, BACKUP) as file:
         if problems := check(workspace, progress).problems:
             raise InktraceError(f"The workspace is damaged, so it was not backed up. {problems[0]}\n{ADVICE}")
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            os.fchmod(file.fileno(), 0o600)  # As private as the workspace is.
         kept = [one for name in sorted(_RECORDS) for one in _files_in(workspace.folder / name)]
         kept += [one for one in own_work(workspace) if one != Path(path).resolve()]
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:

@@ -7,7 +7,8 @@ import shutil
 import sys
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +20,7 @@ ADVICE = (
     "`inktrace workspace check` says what is damaged, and `inktrace workspace salvage FOLDER` copies all "
     "that can still be read into a new workspace. Neither changes this one."
 )
+_FLUSHES = 16
 
 
 class DamagedFileError(InktraceError):
@@ -66,8 +68,7 @@ class Files:
             folder.mkdir(mode=0o700, exist_ok=True)
         for digest in staged.sizes:
             (staged.folder / digest).replace(self.path(digest))
-        for folder in [*folders, self.folder]:
-            flush(folder)
+        flush_all([*folders, self.folder])
 
 
 class Staging:
@@ -97,8 +98,7 @@ class Staging:
         return (self.folder / digest).read_bytes()
 
     def flush(self) -> None:
-        for digest in self.sizes:
-            flush(self.folder / digest)
+        flush_all([self.folder / digest for digest in self.sizes])
 
 
 @contextmanager
@@ -141,6 +141,12 @@ def flush(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def flush_all(paths: Sequence[Path]) -> None:
+    """A disk confirms many files at once in about the time of one."""
+    with ThreadPoolExecutor(_FLUSHES) as pool:
+        list(pool.map(lambda first: list(map(flush, paths[first::_FLUSHES])), range(len(paths[:_FLUSHES]))))
 
 
 def _discard(folder: Path) -> None:

@@ -22,7 +22,6 @@ def copy(old: Scanner, staged: Staging, progress: Progress) -> None:
 
     Where a lenient scanner leaves something out, the record that needs it names a file that is missing.
     """
-    old.db.execute(MEMORY_LIMIT)
     _copy_samples(old, staged, progress)
     # Format 1 wrote each renaming into the answers, so their names are today's.
     names = "(SELECT json_group_object(name, name) FROM unnest(ranking ->> '$[*][0]') names(name))"
@@ -38,6 +37,7 @@ def _copy_samples(old: Scanner, staged: Staging, progress: Progress) -> None:
     files = defaultdict(list)
     for _, row, digest in sorted(old.whole("SELECT part, rowid, digest", "documents")):
         files[digest].append(row)
+    old.db.execute(MEMORY_LIMIT)
     steps = len(files) + len(samples)
     for done, rows in enumerate(files.values(), 1):
         parts = old.stepwise("SELECT data", "documents", BLOBS["documents"], rows)
@@ -50,6 +50,7 @@ def _copy_samples(old: Scanner, staged: Staging, progress: Progress) -> None:
             shaped = np.frombuffer(vectors, "<f4").reshape(words[id], -1)
             embedded[id] = model, staged.put(inks), staged.put(safetensors.save({"vectors": shaped}))
             progress(len(files) + len(embedded), steps)
+    old.db.execute("RESET memory_limit")
 
     lost = "", "0" * 64, "0" * 64
     converted = (

@@ -20,6 +20,7 @@ from engine.store.files import DamagedFileError, Staging
 from engine.writers.enrolment import place_of, read_again
 from engine.writers.model import default_model
 
+_LEFT_BY_A_STOP = {"lock", "incoming", "fresh.duckdb", "fresh.duckdb.wal"}
 _TABLES = {
     "samples": "enrolled samples",
     "identifications": "past answers",
@@ -42,7 +43,7 @@ def salvage(source: Workspace, folder: str | os.PathLike[str], progress: Progres
     target = Workspace(folder)
     if target.folder.is_relative_to(source.folder):
         raise InktraceError(f"{folder} is within the damaged workspace. Choose a folder outside it.")
-    if target.folder.is_file() or any(target.folder.glob("*")):
+    if target.folder.is_file() or {path.name for path in target.folder.glob("*")} - _LEFT_BY_A_STOP:
         raise InktraceError(f"{folder} is not an empty folder. Choose a new one.")
     with damage.at_rest(source), target.locked(), target.building() as (db, staged):
         lost = damage.rescue(source, db, staged, progress)

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from engine.store import Workspace
 from engine.store.cache import Cache
+from engine.writers import history
 
 
 def test_a_value_is_computed_once_for_each_key(tmp_path):
@@ -36,3 +38,14 @@ def test_the_cache_stays_under_its_cap(tmp_path):
 def test_a_cache_that_cannot_be_written_costs_no_answer(tmp_path):
     (tmp_path / "file").touch()
     assert Cache(tmp_path / "file").fetch("key", lambda: 7) == 7
+
+
+def test_what_was_being_computed_during_an_erasure_is_not_kept():
+    workspace = Workspace()
+
+    def compute():
+        history.clear(workspace)
+        return "erased writing"
+
+    assert workspace.cache.fetch("page", compute) == "erased writing"
+    assert workspace.cache.fetch("page", lambda: "again") == "again"

@@ -1,7 +1,7 @@
 """Damage is named, what it spared is salvaged, and the damaged copy never changes."""
 
-import gzip
 import shutil
+import sys
 
 import pytest
 
@@ -13,7 +13,7 @@ from engine.writers import history
 from engine.writers.gallery import Gallery
 from engine.writers.salvage import salvage
 from tests.drawn import counts
-from tests.store.formats.freeze import FROZEN, HELD, thaw
+from tests.store.formats.freeze import HELD, thaw
 
 
 @pytest.fixture
@@ -92,11 +92,12 @@ def test_a_sample_outlives_its_original_or_its_words(place, tmp_path):
 
 @pytest.mark.parametrize("part", ["an original", "the samples"])
 def test_a_damaged_workspace_of_format_1_is_salvaged_too(workspace, tmp_path, part):
-    place, data = thaw(1, workspace), gzip.decompress((FROZEN / "1.duckdb.gz").read_bytes())
+    place = thaw(1, workspace)
     spoil(place.database, b"IDAT" if part == "an original" else b"/home/owner")
+    data = place.database.read_bytes()
     with pytest.raises(InktraceError, match="workspace salvage"):
         Gallery.open("letters")
-    assert place.database.stat().st_size == len(data) and not any(place.files.digests())
+    assert place.database.read_bytes() == data and not any(place.files.digests())
     gallery, losses = salvaged(place, tmp_path / "new")
     if part == "an original":
         assert counts(gallery) == HELD and "without its original" in losses
@@ -115,6 +116,7 @@ def test_a_backup_unpacked_is_the_workspace_again(place, tmp_path):
     assert problems(back) == () and counts(Gallery("letters", back)) == HELD
     assert history.latest(back) == history.latest(place) and not back.cache.folder.exists()
     assert (back.folder / "runs/1/weights").read_text() == "trained"
+    assert sys.platform == "win32" or not (tmp_path / "all.zip").stat().st_mode & 0o077
 
 
 def test_neither_a_salvage_nor_a_backup_writes_over_anything(place, tmp_path):

@@ -151,7 +151,7 @@ def enrol_on_a_full_disk(folder, limit, known):
     raise AssertionError("the disk never filled")
 
 
-@pytest.mark.parametrize("room", [-100_000, 0, 5_000, 300_000])
+@pytest.mark.parametrize("room", [-10_000, 0, 5_000, 300_000])
 def test_on_a_full_disk_each_enrolment_is_kept_whole_or_refused(workspace, room):
     Gallery().enrol("Ada", words(0, 2))
     confirmed = apart(
