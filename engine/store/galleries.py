@@ -122,13 +122,20 @@ def add(db: DuckDBPyConnection, gallery: str, offered: Sequence[Sample]) -> list
 
 
 def replace_readings(db: DuckDBPyConnection, gallery: str, new: Sequence[Sample]) -> None:
-    """Samples that were removed meanwhile stay removed, and renamed ones keep their new writer."""
-    columns = "words", "model", "inks", "vectors", "note"
+    """What the user did meanwhile stands: a removal, a renaming, or another choice of words."""
+    columns = "marks", "words", "model", "inks", "vectors", "note"
     db.execute(f"CREATE OR REPLACE TEMP TABLE new AS SELECT id, {', '.join(columns)} FROM samples LIMIT 0")
     insert(db, "new", ([one.id, *(getattr(one, column) for column in columns)] for one in new))
     changes = ", ".join(f"{column} = new.{column}" for column in columns)
-    db.execute(f"UPDATE samples SET {changes} FROM new WHERE samples.id = new.id")
+    db.execute(
+        f"UPDATE samples SET {changes} FROM new WHERE samples.id = new.id AND samples.marks = new.marks"
+    )
     touch(db, gallery, list({one.writer for one in by_id(db, gallery, [one.id for one in new])}))
+
+
+def mark(db: DuckDBPyConnection, sample: Sample) -> None:
+    """Note the user's new choice of words. The caller goes on to `replace_readings`."""
+    db.execute("UPDATE samples SET marks = ? WHERE id = ?", [sample.marks, sample.id])
 
 
 def move(db: DuckDBPyConnection, gallery: str, source: str, into: str) -> None:
