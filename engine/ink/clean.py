@@ -26,13 +26,16 @@ def dark_on_light(grey: Grey) -> Grey:
     return grey if counts @ (offsets * offsets * offsets) <= 0 else ~grey
 
 
-def lift_ink(grey: Grey) -> Ink:
+def lift_ink(grey: Grey, kept: Array | None = None) -> Ink:
     """One word's ink, cropped, with the paper at 0 and the darkest tenth of the ink at 255.
 
-    The greys are kept: they show pressure and stroke order, and binarising costs accuracy.
+    The greys are kept: they show pressure and stroke order, and binarising costs accuracy. Given a mask of
+    the pixels to be `kept`, the ink is taken to be dark, and all else is made paper.
     """
-    grey = dark_on_light(grey)
+    grey = dark_on_light(grey) if kept is None else grey
     depth = cv2.bitwise_not(cv2.divide(grey, _paper(grey), scale=255))
+    if kept is not None:
+        depth[~kept] = _quantiles(_histogram(depth, ~kept), [0.5])[0]
     threshold, strokes = cv2.threshold(depth, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     counts = _histogram(depth)
     cut = int(threshold) + 1
@@ -64,8 +67,9 @@ def _paper(grey: Grey) -> Array:
     return cv2.resize(np.maximum(closed, 1), (width, height))
 
 
-def _histogram(picture: Array) -> Array:
-    return cv2.calcHist([picture], [0], None, [256], [0, 256]).ravel().astype(np.float64)
+def _histogram(picture: Array, where: Array | None = None) -> Array:
+    mask = None if where is None else where.view(np.uint8)
+    return cv2.calcHist([picture], [0], mask, [256], [0, 256]).ravel().astype(np.float64)
 
 
 def _quantiles(counts: Array, shares: list[float]) -> Array:

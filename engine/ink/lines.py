@@ -1,147 +1,150 @@
-"""Share out the strokes of a straightened sheet among its lines of writing, and drop what is not writing."""
+"""From the reader's maps to lines, and to the ink that belongs to each. Points are in the maps' pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from engine.arrays import Array
-from engine.ink.strokes import stroke_width
+from engine.ink.maps import Maps
+from engine.ink.markup import LineKind, MarkedLine
+from engine.nets.sizes import BAND
+
+# These were chosen on the training pages. Lengths are in sizes of the writing.
+LEAST_CERTAINTY = 0.7
+"""The mean probability of a line of either kind, over its band."""
+SHORTEST = 1.0
+NEAR, FAR = 1.3, 3.5
+"""A stroke belongs to a line if it comes this near to its band, and only as far out as this."""
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
-    """The pixels of one line. Each field is (pixels,)."""
+class Band:
+    """The strip of a line in which its small letters stand. `baseline` is (points, 2), from the left."""
+
+    kind: LineKind
+    baseline: Array
+    height: float
+
+    def outline(self, above: float = 1, below: float = 0) -> Array:
+        """A polygon that reaches so many of its heights from the baseline."""
+        down = np.array([0, self.height])
+        return np.concatenate([self.baseline - above * down, self.baseline[::-1] + below * down])
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """A line's ink, pixel by pixel. `rise` is from its band's middle, and `blob` tells strokes apart."""
 
     x: Array
     y: Array
     rise: Array
-    """How far the pixel lies below the line's middle, which may wander."""
     blob: Array
-    """The number of the connected stroke that it is part of."""
 
 
-def find_lines(mask: Array) -> list[Line]:
-    """The lines, from the top. They are the ridges of the ink's density, once it is smeared sideways."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    stroke = stroke_width(mask)
-    width, height, area = stats[:, 2:].T
-    longer = np.maximum(width, height)
-    letter = longer >= 2.4 * stroke
-    letter[0] = False
-    # Dust and what is left of ruling are dots and dashes. Writing has at least one stroke that turns.
-    if not (
-        letter & (np.minimum(width, height) >= max(5, 1.4 * stroke)) & (area < 0.9 * width * height)
-    ).any():
+def find_bands(maps: Maps) -> list[Band]:
+    """From the top of the page."""
+    hand, printed = maps.bands
+    size, text = maps.size / 2, hand + printed
+    # A line is handwriting or print over a stretch of several letters, not letter by letter.
+    is_hand = cv2.blur(hand - printed, (int(12 * size) | 1, 3)) > 0
+    # Only the crest of each band, so that two lines which touch stay two.
+    smooth = cv2.blur(text, (int(2 * size) | 1, 3))
+    crest = smooth >= 0.8 * cv2.dilate(smooth, np.ones((int(size) | 1, 1), np.uint8))
+    found = cv2.morphologyEx(
+        (text > 0.5).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, int(size) | 1), np.uint8)
+    )
+    bands = []
+    kinds: dict[LineKind, Array] = {"hand": is_hand, "print": ~is_hand}
+    for kind, where in kinds.items():
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(found & crest & where, connectivity=4)
+        for label in np.flatnonzero(stats[1:, 2] >= np.maximum(SHORTEST * size, stats[1:, 3])) + 1:
+            left, top, width, height, _ = stats[label]
+            window = np.s_[top : top + height, left : left + width]
+            own = labels[window] == label
+            if text[window][own].mean() >= LEAST_CERTAINTY:
+                bands.append(_traced(kind, own, left, top, size))
+    return sorted(bands, key=lambda band: band.baseline[:, 1].mean())
+
+
+def _traced(kind: LineKind, own: Array, left: int, top: int, size: float) -> Band:
+    counts = own.sum(axis=0)
+    starts = np.linspace(0, len(counts), max(1, round(len(counts) / (3 * size))), endpoint=False).astype(int)
+    middles = np.add.reduceat((np.arange(len(own)) + 0.5) @ own, starts) / np.add.reduceat(counts, starts)
+    places = (starts + np.append(starts[1:], len(counts))) / 2
+    height = float(np.median(counts)) + 1
+    x, y = np.r_[0, places, len(counts)], np.r_[middles[0], middles, middles[-1]] + height / 2
+    return Band(kind, 2 * np.column_stack([x + left, y + top]), 2 * height)
+
+
+def given_band(line: MarkedLine, maps: Maps) -> Band:
+    """A line from another tool. If that did not say whether it is handwriting, the network does."""
+    baseline = line.baseline[line.baseline[:, 0].argsort()]
+    band = Band(line.kind or "hand", baseline, BAND * maps.size)
+    x = np.linspace(baseline[0, 0], baseline[-1, 0], 50)
+    spots = np.column_stack([np.interp(x, *baseline.T) - band.height / 2, x]) // 2
+    rows, columns = spots.clip(0, np.array(maps.bands[0].shape) - 1).astype(int).T
+    printed = line.kind is None and maps.bands[1][rows, columns].mean() > 0.5
+    return Band("print", baseline, band.height) if printed else band
+
+
+def share_ink(maps: Maps, bands: Sequence[Band]) -> list[Strokes]:
+    """The handwriting of each band. A stroke stays whole, unless it touches several bands."""
+    if not bands:
         return []
-    # The square root keeps both a crowd of dots and one large drawing from deciding.
-    size = max(_median(height[letter], np.sqrt(area[letter])), 3 * stroke)
-    stray = _stray(stats, size, stroke, mask.shape)
-    x, y = np.asarray(cv2.findNonZero(mask), np.intp).reshape(-1, 2).T
-    blob: Array = labels[y, x]
-    x, y, blob = (values[~stray[blob]] for values in (x, y, blob))
-    if not letter[blob].any():
-        return []
-
-    cell = max(1.0, size / 6)
-    column, row = (x / (2 * cell)).astype(np.intp), (y / cell).astype(np.intp)
-    ridges = _ridges(column, row, letter[blob], size / cell)
-    distance, nearest = cv2.distanceTransformWithLabels(1 - ridges, cv2.DIST_L2, 5)
-    ridge = _whole_strokes(nearest[row, column], blob, height > 1.5 * size)
-    away = np.bincount(blob, distance[row, column])[blob] / area[blob] * cell
-    ridge[(away > 2.5 * size) | ~_by_a_letter(column, row, blob, letter)] = 0
-
-    order = np.argsort(ridge, kind="stable")
-    groups = [
-        group for group in np.split(order, np.flatnonzero(np.diff(ridge[order])) + 1) if ridge[group[0]]
-    ]
-    rows = _in_rows(groups, x, y, size)
-    return [Line(x[own], y[own], _rise(x[own], y[own], size), blob[own]) for own in rows]
-
-
-def _median(values: Array, weights: Array) -> float:
-    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
-
-
-def _stray(stats: Array, size: float, stroke: float, shape: tuple[int, ...]) -> Array:
-    """Per blob: is it a frame, a scanner's edge, a punched hole or a blot?"""
-    left, top, width, height, area = stats.T
-    longer, shorter = np.maximum(width, height), np.minimum(width, height)
-    at_edge = (left == 0) | (top == 0) | (left + width == shape[1]) | (top + height == shape[0])
-    frame = (height > 8 * size) & (area < 3 * stroke * (width + height))
-    sliver = (longer > np.where(at_edge, 3, 8) * size) & (shorter < 0.4 * size)
-    blot = (shorter > 4 * stroke) & (area > 0.7 * width * height)
-    return np.asarray(frame | sliver | blot)
-
-
-def _by_a_letter(column: Array, row: Array, blob: Array, letter: Array) -> Array:
-    """Per pixel: does its blob come within a few cells of a letter, as a dot does and a speck does not?"""
-    grid = np.zeros((row.max() + 1, column.max() + 1), np.uint8)
-    grid[row[letter[blob]], column[letter[blob]]] = 1
-    return np.asarray(np.bincount(blob, cv2.dilate(grid, np.ones((9, 5), np.uint8))[row, column])[blob] > 0)
-
-
-def _ridges(column: Array, row: Array, weight: Array, size: float) -> Array:
-    """1 along the middle of each line, on a grid whose cells are twice as wide as high."""
-    shape = (row.max() + 1, column.max() + 1)
-    density = (
-        np.bincount(row * shape[1] + column, weight, shape[0] * shape[1]).reshape(shape).astype(np.float32)
+    drawn = np.zeros(maps.bands[0].shape, np.int32)
+    for number, band in enumerate(bands, 1):
+        cv2.fillPoly(drawn, [np.round(band.outline() / 2 - 0.5).astype(np.int32)], number)
+    drawn[0, 0] = drawn[0, 0] or not drawn.any()  # Given lines may all lie beyond the picture.
+    distance, source = cv2.distanceTransformWithLabels(
+        (drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    size = min(size, 0.55 * _pitch(density))
-    smeared = cv2.GaussianBlur(
-        density, (0, 0), sigmaX=1.3 * size, sigmaY=0.4 * size, borderType=cv2.BORDER_CONSTANT
+    ink = (maps.ink_logits > 0).view(np.uint8)
+    count, blobs = cv2.connectedComponents(ink)
+    y, x = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
+    blob, away = blobs[y, x], 2 * distance[y // 2, x // 2] / maps.size
+    owner = drawn[drawn > 0][source[y // 2, x // 2] - 1]
+
+    nearest = np.full(count, np.inf, np.float32)
+    np.minimum.at(nearest, blob, away)
+    closest = away == nearest[blob]
+    lowest, highest = np.full(count, len(bands)), np.zeros(count, int)
+    np.minimum.at(lowest, blob[closest], owner[closest])
+    np.maximum.at(highest, blob[closest], owner[closest])
+    owner = np.where((lowest == highest)[blob], lowest[blob], owner) * ((nearest[blob] < NEAR) & (away < FAR))
+
+    order = np.argsort(owner, kind="stable")
+    shares = np.split(order, np.searchsorted(owner[order], np.arange(1, len(bands) + 1)))[1:]
+    return [_strokes(band, x[own], y[own], blob[own]) for band, own in zip(bands, shares, strict=True)]
+
+
+def all_ink(maps: Maps, band: Band, polygon: Array) -> Strokes:
+    """Whatever is dark within a polygon, for a line in which the network saw no handwriting."""
+    corners = np.round(polygon).astype(np.int32).clip(0, np.array(maps.grey.shape[::-1]) - 1)
+    left, top, width, height = cv2.boundingRect(corners)
+    inside = cv2.fillPoly(np.zeros((height, width), np.uint8), [corners - (left, top)], 1)
+    _, dark = cv2.threshold(
+        maps.grey[top:, left:][:height, :width], 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU
     )
-    crest = smeared >= cv2.dilate(smeared, np.ones((int(2 * size) | 1, 1), np.uint8))
-    # A long loop or a stray mark makes a low ridge of its own beside the line that it belongs to.
-    beside = cv2.dilate(smeared, np.ones((int(4 * size) | 1, 1), np.uint8))
-    least = np.maximum(0.15 * np.median(smeared[row, column][weight]), 0.3 * beside)
-    return np.asarray(crest & (smeared >= least)).view(np.uint8)
+    _, blobs = cv2.connectedComponents(cv2.dilate(dark & inside, np.ones((3, 3), np.uint8)))
+    y, x = np.nonzero(blobs)
+    return _strokes(band, x + left, y + top, blobs[y, x])
 
 
-def _pitch(density: Array) -> float:
-    """The distance between lines, in rows, where it is regular. Lines that touch make strokes look taller."""
-    strips = np.add.reduceat(density, np.arange(0, density.shape[1], 32), axis=1)
-    spectrum = np.fft.rfft(strips, 2 * len(strips), axis=0)
-    echo = np.fft.irfft(np.square(np.abs(spectrum)).sum(axis=1))[: len(strips)]
-    rebound = echo - np.minimum.accumulate(echo)
-    peaks = np.flatnonzero((rebound[1:-1] > 0.1 * echo[0]) & (echo[1:-1] > echo[2:])) + 1
-    return float(peaks[0]) if len(peaks) else np.inf
+def _strokes(band: Band, x: Array, y: Array, blob: Array) -> Strokes:
+    return Strokes(x, y, np.interp(x, *band.baseline.T) - band.height / 2 - y, blob)
 
 
-def _whole_strokes(ridge: Array, blob: Array, tall: Array) -> Array:
-    """Give each blob whole to the ridge that most of it is near, unless it is two lines that touch."""
-    span = int(ridge.max()) + 1
-    pairs, pair, votes = np.unique(
-        blob.astype(np.int64) * span + ridge, return_inverse=True, return_counts=True
-    )
-    order = np.argsort(votes, kind="stable")
-    winner, most = np.zeros((2, len(tall)), np.intp)
-    winner[pairs[order] // span], most[pairs[order] // span] = pairs[order] % span, votes[order]
-    return np.where(tall[blob] & (votes[pair] > 0.4 * most[blob]), ridge, winner[blob])
-
-
-def _in_rows(groups: list[Array], x: Array, y: Array, size: float) -> list[Array]:
-    """Join the stretches of one line, which a wide space or a step in the writing has parted."""
-    rows: list[list[Array]] = []
-    ends: list[tuple[float, float]] = []
-    for group in sorted(groups, key=lambda group: x[group].min()):
-        across, down = x[group], y[group]
-        left, right = across.min(), across.max()
-        start = down[across <= left + 4 * size].mean()
-        end = right, down[across >= right - 4 * size].mean()
-        steps = [abs(height - start) if reached < left + 3 * size else np.inf for reached, height in ends]
-        if steps and min(steps) < 0.9 * size:
-            index = int(np.argmin(steps))
-            rows[index].append(group)
-            ends[index] = end
-        else:
-            rows.append([group])
-            ends.append(end)
-    return sorted((np.concatenate(row) for row in rows), key=lambda own: y[own].mean())
-
-
-def _rise(x: Array, y: Array, size: float) -> Array:
-    column = ((x - x.min()) / size).astype(np.intp)
-    sums = np.stack([np.bincount(column, y), np.bincount(column)])
-    total, count = cv2.GaussianBlur(sums, (13, 1), 2.5, borderType=cv2.BORDER_CONSTANT)
-    return np.asarray(y - total[column] / count[column])
+def polygon_around(band: Band, strokes: Strokes) -> Array:
+    """Holds a line's ink, stretch by stretch. Print has no mask, so it gets the room that letters take."""
+    if band.kind == "print" or not len(strokes.x):
+        return band.outline(1.7, 0.6)
+    left, right = min(band.baseline[0, 0], strokes.x.min()), max(band.baseline[-1, 0], strokes.x.max() + 1)
+    x = np.linspace(left, right, max(2, round((right - left) / (2 * band.height))))
+    bottom = np.interp(x, *band.baseline.T)
+    top, stretch = bottom - band.height, np.searchsorted(x, strokes.x, side="right").clip(1, len(x) - 1)
+    for corner in (stretch - 1, stretch):
+        np.minimum.at(top, corner, strokes.y.astype(float))
+        np.maximum.at(bottom, corner, strokes.y + 1.0)
+    return np.column_stack([np.r_[x, x[::-1]], np.r_[top, bottom[::-1]]])

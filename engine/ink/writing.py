@@ -1,21 +1,20 @@
 """The one preparation of handwriting, for training, evaluation, the CLI and the dashboard."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import cv2
 import numpy as np
 
-from engine.arrays import Grey, Ink
+from engine.arrays import Array, Grey, Ink
 from engine.errors import InktraceError
 from engine.ink.clean import lift_ink
-from engine.ink.layout import Layout, cut_out, lay_out
-from engine.ink.ruling import without_ruling
-from engine.ink.sheet import flat_sheet, within
-from engine.ink.spaces import SHORT_TRAIL, is_one_word
-from engine.ink.strokes import direction, stroke_mask, stroke_width, trail, turned
-from engine.ink.upright import is_upside_down
+from engine.ink.measures import stroke_width
+from engine.ink.pose import moved, zoomed
+from engine.ink.reading import Reading, check_picture, read_lines
+from engine.ink.words import cut_words, is_one_word
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
@@ -24,12 +23,6 @@ Kind = Literal["word", "line", "page"]
 
 CROP_PIXELS = 300_000
 """Room for any neatly cut word, which needs none of the work that a page does."""
-
-MOST_TRAIL = 3000 * SHORT_TRAIL
-"""More pen trail than this is a texture or a photograph of something else. It bounds time and memory."""
-
-SMALLEST = 6
-"""No letter can be drawn in fewer pixels a side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +51,58 @@ class Writing:
 
 
 def find_writing(grey: Grey) -> Writing:
-    """Find the words in a picture of a word, a line or a page."""
-    height, width = grey.shape
-    if min(height, width) < SMALLEST:
-        raise InktraceError(f"the picture is too small to hold writing: {width} × {height} pixels")
-    with suppress(InktraceError):  # Shadow or a desk may hide ink that the longer way finds.
-        crop = within(grey, CROP_PIXELS)
-        if _is_clean_word(ink := lift_ink(crop)) and (crop is grey or _is_close_up(ink, crop)):
-            return Writing(grey, (Word((0, 0, width, height), 0, ink),), "word")
+    """Find the handwritten words in a picture of a word, a line or a page."""
+    return cut_word(grey) or writing_of(read_lines(grey))
 
-    layout = _straightened(without_ruling(flat_sheet(grey)))
+
+def cut_word(grey: Grey) -> Writing | None:
+    """The picture as one word, if that is all that it shows. Whoever cut it out did the reader's work."""
+    check_picture(grey)
+    with suppress(InktraceError):  # Shadow or a desk may hide ink that the reader finds.
+        crop = zoomed(grey, 1 / np.ceil(np.sqrt(grey.size / CROP_PIXELS)))
+        if _is_clean_word(ink := lift_ink(crop)) and (crop is grey or _is_close_up(ink, crop)):
+            return Writing(grey, (Word((0, 0, *grey.shape[::-1]), 0, ink),), "word")  # type: ignore[arg-type]
+    return None
+
+
+def writing_of(reading: Reading, put_in: Collection[int] = ()) -> Writing:
+    """The words of the handwritten lines, and of the others whose numbers are `put_in`."""
+    hand = reading.used()
+    # Apart, so that putting a line in never moves the cuts in the others.
+    pieces = dict(zip(hand, cut_words(list(hand.values())), strict=True))
     words = []
-    for number, line in enumerate(layout.pieces):
-        for piece in line:
+    for number, strokes in reading.used(put_in).items():
+        for piece in pieces[number] if number in hand else cut_words([strokes])[0]:
             with suppress(InktraceError):  # A smudge too faint to lift is no word.
-                box, crop = cut_out(layout, piece)
-                words.append(Word(box, number, lift_ink(crop)))
+                words.append(_lifted(reading, number, strokes.x[piece], strokes.y[piece]))
     if not words:
-        raise InktraceError("no ink was found: the picture is blank, or has only specks or ruling")
+        printed = any(line.kind == "print" for line in reading.lines)
+        why = (
+            "the page has only print"
+            if printed
+            else "the page is blank, or has only ruling, stamps or specks"
+        )
+        raise InktraceError(f"no handwriting was found: {why}")
     kind: Kind = "word" if len(words) == 1 else "line" if words[0].line == words[-1].line else "page"
-    return Writing(layout.sheet, tuple(words), kind)
+    return Writing(reading.image, tuple(words), kind)
+
+
+def _lifted(reading: Reading, line: int, x: Array, y: Array) -> Word:
+    """The ink under these pixels of the maps, at the picture's own resolution."""
+    corners = np.array([[x.min(), y.min()], [x.max() + 1, y.max() + 1]])
+    own = np.zeros(np.ptp(corners, axis=0)[::-1], np.uint8)
+    own[y - corners[0, 1], x - corners[0, 0]] = 255
+    zoom, shape = reading.to_image[0, 0], reading.image.shape[::-1]
+    placed = moved(corners, reading.to_image)
+    box = np.round(placed).astype(int).clip(0, shape)
+    # The margin shows the paper.
+    low, high = (box + int(3 * zoom + 2) * np.array([[-1], [1]])).clip(0, shape)
+    if (box[1] <= box[0]).any():
+        raise InktraceError("the word lies beyond the picture")
+    enlarge = np.column_stack([zoom * np.eye(2), placed[0] - low + (zoom - 1) / 2])
+    kept = cv2.warpAffine(own, enlarge, tuple(high - low)) > 100
+    ink = lift_ink(reading.image[low[1] : high[1], low[0] : high[0]], kept)
+    return Word((*box[0].tolist(), *(box[1] - box[0]).tolist()), line, ink)
 
 
 def _is_clean_word(ink: Ink) -> bool:
@@ -89,22 +114,5 @@ def _is_clean_word(ink: Ink) -> bool:
 
 
 def _is_close_up(ink: Ink, crop: Grey) -> bool:
-    """Strokes so thick lose nothing by being reduced, and on the longer way they would pass for shadow."""
+    """Strokes so thick lose nothing by being reduced."""
     return ink.size > crop.size / 3 and stroke_width((ink > 96).view(np.uint8)) > 6
-
-
-def _straightened(sheet: Grey) -> Layout:
-    """The layout of the sheet, once its lines are level and the right way up."""
-    mask = stroke_mask(sheet)
-    if (amount := trail(mask)) > MOST_TRAIL:
-        raise InktraceError("the picture has more marks than 3,000 words make: crop it to the handwriting")
-    # A word has too little length to show which way it runs, so it stays as it lies.
-    if amount < SHORT_TRAIL or is_one_word(mask):
-        return lay_out(sheet)
-    angle = direction(mask)
-    layout = lay_out(turned(sheet, angle))
-    if sum(map(len, layout.pieces)) <= 1:
-        return layout if layout.sheet is sheet else lay_out(sheet)
-    if is_upside_down(layout.lines, sideways=abs(angle) > 45):
-        return lay_out(turned(layout.sheet, 180))
-    return layout

@@ -80,7 +80,8 @@ class _Found:
 def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress = silent) -> Iterator[Row]:
     """A row for each page, in order. A row is in the history by the time that it is yielded.
 
-    A page is answered again only if its file's bytes, the gallery or the model have changed.
+    A page is answered again only if its file's bytes, the gallery or the model have changed, or if an
+    XML file lies beside it.
     """
     roster, revision = gallery.roster, gallery.revision
     if not len(roster):
@@ -89,7 +90,7 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
         known = identifications.reusable(db, gallery.name, revision, gallery.model.hash)
 
     def read(leaf: Leaf) -> _Pending | _Found:
-        if id := known.get((leaf.document.digest, leaf.number)):
+        if not leaf.document.sidecar and (id := known.get((leaf.document.digest, leaf.number))):
             return _Pending(Row(leaf.file.name, leaf.number), known=id)
         try:
             return _Found(leaf, find_page(leaf.document, leaf.number).writing)
@@ -111,7 +112,8 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
             Identification(**vars(result[0]), writings=(found.writing,), vectors=result[1]),
         )
         path = str(leaf.file.path.absolute()) if leaf.file.path else None
-        entry = history.entry(gallery, revision, answered, leaf.document, leaf.number, path, whole=True)
+        whole = not leaf.document.sidecar  # Its lines may be some of the page's, and may change.
+        entry = history.entry(gallery, revision, answered, leaf.document, leaf.number, path, whole=whole)
         return _Pending(Row(leaf.file.name, leaf.number, entry[0]), entry)
 
     def work(leaves: list[Leaf]) -> Iterator[_Pending]:

@@ -1,15 +1,19 @@
 """The pages of documents, and the writing found on them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from engine.arrays import Array
+from engine.arrays import Array, Grey
 from engine.errors import InktraceError
 from engine.ink.files import File
-from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, page_count, read_page
-from engine.ink.writing import Writing, find_writing
+from engine.ink.markup import MarkedLine, marked_lines
+from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, naming, page_count, read_page
+from engine.ink.reading import Reading, read_lines
+from engine.ink.writing import Writing, cut_word, writing_of
 from engine.parallel import bunches, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.writers.model import Model
@@ -25,7 +29,7 @@ _BUNCH_BYTES = 150_000
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """`number` counts from 1. `marked` says that the user cropped the page or left words out."""
+    """`number` counts from 1. `marked` says that the user chose its words: on screen, or by an XML file."""
 
     document: Document
     number: int
@@ -45,22 +49,53 @@ class Leaf:
 
 @dataclass(frozen=True)
 class Unread:
-    """A file that could not be opened, and a message that names it and the cause."""
+    """A file that could not be opened, or one `page` of it, and a message that names it and the cause."""
 
     file: File
     error: str
+    page: int | None = None
 
 
 class BlankPageError(UnreadableError):
-    """The page could be read, and has no writing."""
+    """The page could be read, and has no handwriting."""
 
 
 def find_page(document: Document, number: int) -> Page:
     """Read one page and find its writing. An error names the file, and the page if there are several."""
+    seen = see_page(document, number)
+    with refusing(document, number):
+        writing = seen if isinstance(seen, Writing) else writing_of(seen)
+    return Page(document, number, writing, marked=isinstance(seen, Reading) and seen.given)
+
+
+def see_page(document: Document, number: int) -> Writing | Reading:
+    """A neatly cut word as it is, and any other page's lines."""
     grey = read_page(document, number)
+    with refusing(document, number):
+        word = None if document.sidecar else cut_word(grey)
+    return word or page_reading(document, number, grey)
+
+
+def page_reading(document: Document, number: int, grey: Grey) -> Reading:
+    """The lines of a page, which `grey` shows."""
+    given = given_lines(document, number, grey)
+    with refusing(document, number), PIXELS_IN_HAND.taking(grey.size):
+        return read_lines(grey, given)
+
+
+def given_lines(document: Document, number: int, grey: Grey) -> list[MarkedLine]:
+    """Those of the ALTO or PAGE file that came with the document, if one did."""
+    if not document.sidecar:
+        return []
+    with naming(f"{document.name}: {PurePath(document.sidecar.name).name} beside it can't be used"):
+        return marked_lines(document.sidecar.data, grey.shape[1], len(grey), number, page_count(document))
+
+
+@contextmanager
+def refusing(document: Document, number: int) -> Iterator[None]:
+    """Name the page in which no handwriting is found."""
     try:
-        with PIXELS_IN_HAND.taking(grey.size):
-            return Page(document, number, find_writing(grey))
+        yield
     except InktraceError as error:
         name = f"{document.name}, page {number}" if page_count(document) > 1 else document.name
         raise BlankPageError(f"{name}: {error}") from error
@@ -76,7 +111,7 @@ def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, t
 
     def work(number: int) -> tuple[Writing, Array] | BlankPageError:
         try:
-            if len(document.data) < _WORTH_CACHING:
+            if len(document.data) < _WORTH_CACHING or document.sidecar:
                 return compute(number)
             return cache.fetch(("page", document.digest, number, model.hash), lambda: compute(number))
         except BlankPageError as error:

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 
 def ruled(page, shade=170, squares=False, pitch=85):
@@ -68,3 +69,59 @@ def on_a_sheet(word, height=1200, width=1600):
     top, left = (height - word.shape[0]) // 3, (width - word.shape[1]) // 2
     sheet[top : top + word.shape[0], left : left + word.shape[1]] = word
     return sheet
+
+
+SENTENCES = (
+    "Please write your full answer in the space below.",
+    "Use a black pen, and keep within the margins.",
+    "Forms that are not signed will be sent back to you.",
+)
+
+
+def typeset(width, size=44, lines=SENTENCES):
+    """Printed lines, in Pillow's own font, which the reader was not trained on."""
+    sheet = Image.new("L", (width, int(1.5 * size * len(lines)) + 2 * size), 250)
+    ImageDraw.Draw(sheet).multiline_text(
+        (2 * size, size), "\n".join(lines), 30, ImageFont.load_default(size), spacing=size // 2
+    )
+    return np.array(sheet)
+
+
+def under_a_heading(page):
+    return np.vstack([typeset(page.shape[1]), page])
+
+
+def dotted(page, pitch=85, grid=False):
+    dots = np.full_like(page, 255)
+    for y in range(55, len(page), pitch):
+        for x in range(30, page.shape[1], pitch // 2 if grid else 14):
+            cv2.circle(dots, (x, y), 2 + grid, 70, cv2.FILLED)
+    return np.minimum(page, dots)
+
+
+def boxed(page, side=110):
+    boxes = np.full_like(page, 255)
+    for y in range(150, len(page) - side, 170):
+        for x in range(60, page.shape[1] - side, side):
+            cv2.rectangle(boxes, (x, y), (x + side, y + side), 60, 2)
+    return np.minimum(page, boxes)
+
+
+def showing_through(page, back):
+    back = cv2.GaussianBlur(np.roll(cv2.resize(back, page.shape[::-1]), 70, axis=0)[:, ::-1], (0, 0), 2.5)
+    return (page * (0.75 + 0.25 * back / back.max())).astype(np.uint8)
+
+
+def stamped(page):
+    stamp = np.full_like(page, 255)
+    x, y = page.shape[1] - 260, len(page) - 180
+    for radius in (165, 130):
+        cv2.circle(stamp, (x, y), radius, 110, 5)
+    cv2.putText(stamp, "PAID", (x - 80, y + 22), cv2.FONT_HERSHEY_SIMPLEX, 2.2, 110, 6)
+    return np.minimum(page, stamp)
+
+
+def beside_a_facing_page(page, other):
+    ends = cv2.resize(other, page.shape[::-1])[:, -520:-250]
+    fold = 250 - 190 * np.exp(-np.square(np.arange(-60, 60) / 25))
+    return np.hstack([ends, np.tile(fold.astype(np.uint8), (len(page), 1)), page])

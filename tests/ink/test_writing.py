@@ -74,7 +74,7 @@ def test_a_page_gives_the_same_words_however_it_was_copied(scene):
 
 @pytest.mark.parametrize("scene", sorted(SCENES.keys() - {"dusty"}))
 def test_paper_with_no_writing_is_refused(scene):
-    with pytest.raises(InktraceError, match="no ink"):
+    with pytest.raises(InktraceError, match="no handwriting"):
         find_writing(SCENES[scene](BLANK))
 
 
@@ -135,7 +135,7 @@ def test_any_picture_gives_words_inside_it_or_a_message(cells, zoom):
     try:
         found = find_writing(np.kron(cells, np.ones((zoom, zoom), np.uint8)))
     except InktraceError as error:
-        assert "no ink" in str(error) or "too small" in str(error)
+        assert "no handwriting" in str(error) or "too small" in str(error)
         return
     for x, y, width, height in (word.box for word in found.words):
         assert 0 <= x < x + width <= found.image.shape[1]
@@ -169,7 +169,7 @@ def test_real_copies_of_a_page_give_its_words(shared, name):
 
 
 def test_a_large_picture_of_noise_is_refused():
-    with pytest.raises(InktraceError, match="more marks"):
+    with pytest.raises(InktraceError, match="no handwriting"):
         find_writing(np.random.default_rng(0).integers(0, 256, (2000, 2000), np.uint8))
 
 

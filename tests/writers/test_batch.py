@@ -36,7 +36,7 @@ def test_each_page_has_a_row_and_a_bad_file_stops_nothing(gallery):
         ("b.tif", 3, "Ada"),
         ("1-9.png", 1, "Grace"),
     ]
-    assert rows[2].error.startswith("b.tif, page 2: no ink")
+    assert rows[2].error.startswith("b.tif, page 2: no handwriting")
     assert rows[4].answer.ranking[0][1] == pytest.approx(gallery.identify(word(1, 9)).ranking[0].probability)
     assert steps[-1] == (5, 5)
 

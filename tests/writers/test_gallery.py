@@ -53,7 +53,7 @@ def test_each_page_is_answered_alone_and_a_blank_one_keeps_its_place(gallery):
     first, blank, last = gallery.identify_pages(bundle)
     assert (first.ranking[0].writer, blank.verdict, last.ranking[0].writer) == ("Grace", "none", "Ada")
     assert len(gallery.identify(bundle).vectors) == len(first.vectors) + len(last.vectors)
-    with pytest.raises(InktraceError, match=r"^blank.png: no ink"):
+    with pytest.raises(InktraceError, match=r"^blank.png: no handwriting"):
         gallery.identify(Document("blank.png", encoded(BLANK)))
 
 
@@ -132,7 +132,7 @@ def test_a_new_gallery_never_opens_one_that_exists():
 
 def test_one_bad_file_enrols_nothing_unless_it_may_be_skipped(gallery):
     files = [*words(2), Document("broken.png", b"x"), Document("blank.png", encoded(BLANK))]
-    with pytest.raises(InktraceError, match=r"broken.png: not a picture.*\nblank.png: no ink"):
+    with pytest.raises(InktraceError, match=r"broken.png: not a picture.*\nblank.png: no handwriting"):
         gallery.enrol("Mary", files)
     assert "Mary" not in counts(gallery)
     assert len(gallery.enrol("Mary", files, skip_bad=True).problems) == 2

@@ -47,7 +47,7 @@ def test_bad_files_and_blank_pages_are_skipped_with_their_cause(tmp_path):
     grouping = group(tmp_path)
     assert [row[:3] for row in grouping.rows()] == [(str(tmp_path / "letter.tif"), 1, 1)]
     assert [skipped.page for skipped in grouping.skipped] == [None, 2]
-    assert "no ink" in grouping.skipped[1].error
+    assert "no handwriting" in grouping.skipped[1].error
 
 
 def test_an_empty_folder_gives_no_groups_and_says_why(tmp_path):

@@ -4,11 +4,12 @@ Lengths are in spreads: the standard deviation of the ink's height, which is als
 needs no dpi, and means the same in every script.
 """
 
+import cv2
 import numpy as np
 
 from engine.arrays import Array
-from engine.ink.lines import Line
-from engine.ink.strokes import trail
+from engine.ink.lines import Strokes
+from engine.ink.measures import trail
 
 SHORTEST, LONGEST = 4.5, 28.0
 """Most IAM words are wider than the first, and all but the longest narrower than the second."""
@@ -57,8 +58,10 @@ def is_one_word(mask: Array) -> bool:
     return len(gaps) < 2 or bool((gaps > max(SPACE * spread, 2 * np.quantile(gaps, 0.3))).sum() < 2)
 
 
-def cut_words(lines: list[Line]) -> list[list[Array]]:
+def cut_words(lines: list[Strokes]) -> list[list[Array]]:
     """For each line, its words from the left, each as indices into the line's pixels. Specks are left out."""
+    if not lines or (len(lines) == 1 and is_one_word(_skeleton(lines[0]))):
+        return [[np.arange(len(line.x))] for line in lines]
     spread = max(1.0, _typical([line.rise.std() for line in lines], lines))
     gaps = [_gaps(line, spread) for line in lines]
     space = _space(np.concatenate([widths for _, widths, _ in gaps]) / spread) * spread
@@ -71,11 +74,18 @@ def cut_words(lines: list[Line]) -> list[list[Array]]:
     ]
 
 
-def _typical(values: list[float], lines: list[Line]) -> float:
+def _skeleton(line: Strokes) -> Array:
+    """The line's mask, without the rim of paper that the reader keeps beside each stroke."""
+    mask = np.zeros((np.ptp(line.y) + 3, np.ptp(line.x) + 3), np.uint8)
+    mask[line.y - line.y.min() + 1, line.x - line.x.min() + 1] = 1
+    return cv2.erode(mask, np.ones((3, 3), np.uint8))
+
+
+def _typical(values: list[float], lines: list[Strokes]) -> float:
     return float(np.quantile(values, 0.5, weights=[len(line.x) for line in lines], method="inverted_cdf"))
 
 
-def _gaps(line: Line, spread: float) -> tuple[Array, Array, Array]:
+def _gaps(line: Strokes, spread: float) -> tuple[Array, Array, Array]:
     """The middles and widths of the gaps in a line's core, and the place along it that each pixel goes with.
 
     Only the core counts, because slanted loops and tails reach over spaces. A stroke stays whole, unless it
@@ -108,7 +118,9 @@ def _space(gaps: Array) -> float:
     return float(np.clip(space, 0.4 * SPACE, 1.5 * SPACE))
 
 
-def _cut(line: Line, middles: Array, widths: Array, place: Array, space: float, spread: float) -> list[Array]:
+def _cut(
+    line: Strokes, middles: Array, widths: Array, place: Array, space: float, spread: float
+) -> list[Array]:
     """Cut at the widest gaps first, so that a short word stays with its nearer neighbour."""
     words = []
     waiting = [np.arange(len(line.x))]

@@ -1,0 +1,1 @@
+"""Training the page reader, on real pages and on pages composed with exact labels."""
