@@ -14,9 +14,11 @@ from engine.cli import (
     group,
     history,
     identify,
+    layout,
     report,
     study,
     train,
+    train_reader,
     workspace,
 )
 from engine.cli.output import complain
@@ -34,6 +36,7 @@ app.command()(enrol.enrol)
 app.command()(identify.identify)
 app.command()(compare.compare)
 app.command()(group.group)
+app.command()(layout.layout)
 app.command()(report.report)
 app.command()(evaluate.evaluate)
 app.add_typer(atlas.app, name="atlas")
@@ -42,6 +45,7 @@ app.add_typer(history.app, name="history")
 app.add_typer(workspace.app, name="workspace")
 app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
+train.app.command()(train_reader.reader)
 app.add_typer(train.app, name="train")
 
 
