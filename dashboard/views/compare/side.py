@@ -77,7 +77,7 @@ def show_side(pages: Sequence[Examined], known: bool) -> Side:
     vectors = np.concatenate([page.vectors for page in pages if page.vectors is not None])
     st.caption(f"Using {counted(len(vectors), 'word')} from {counted(len(written), 'page')}.")
     if blank := [f"{page.exhibit.name}, page {page.exhibit.page}" for page in pages if not page.exhibit.inks]:
-        st.caption(f"Left out, with no writing: {markdown_text('; '.join(blank))}.")
+        st.caption(f"Left out, with no handwriting: {markdown_text('; '.join(blank))}.")
     return Side([page.exhibit for page in pages], vectors)
 
 
@@ -85,7 +85,7 @@ def _as_marked(page: Examined, key: str, known: bool) -> Examined:
     if not (page.exhibit.inks and has_marks(page.document, page.exhibit.page, key)):
         return page
     marked = marked_page(page.document, page.exhibit.page, key)
-    return _remarked((marked.key, marked.crops, marked.left_out), known, page, marked)
+    return _remarked(marked.marks, known, page, marked)
 
 
 def _place(page: Examined) -> tuple[str, int]:
@@ -105,7 +105,7 @@ def _opened(key: object, _uploads: Sequence[Document]) -> list[Document]:
 
 @st.cache_resource(scope="session", max_entries=200, show_spinner=False)
 def _remarked(marks: object, known: bool, _page: Examined, _marked: Marked) -> Examined:
-    if _marked.crops or _page.vectors is None:
+    if _marked.crops or _marked.put_in or _page.vectors is None:
         return _embedded(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), known)
     # The words are those embedded already, so a click need not wait for the network.
     kept = np.delete(_page.vectors, _marked.left_out, axis=0)

@@ -78,7 +78,7 @@ def show_writing(
 def answer(gallery: Gallery, question: Item, number: int, truth: str | None) -> None:
     document = question.document
     page = marked_page(document, number, "asked")
-    case = (gallery.name, gallery.revision, page.key, page.crops, page.left_out)
+    case = (gallery.name, gallery.revision, page.marks)
     result, writers = identified(case, gallery, page)
     show_verdict(result)
     reveal(".verdict", document.digest)
@@ -91,7 +91,7 @@ def answer(gallery: Gallery, question: Item, number: int, truth: str | None) -> 
         show_evidence(gallery, result)
     with st.container(horizontal=True):
         identification_download(gallery, result, [(document, number, page)])
-        offer_enrolment(gallery, Page(document, number, page.kept, page.changed), result)
+        offer_enrolment(gallery, Page(document, number, page.kept, page.chosen), result)
     in_table = page_count(document) > 1 and not page.changed  # `show_all_pages` records those.
     if not in_table and case not in question.notes:
         question.notes[case] = record(gallery, result, document, number).id

@@ -6,15 +6,16 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dashboard.figures.pictures import data_url
 from dashboard.text import counted, markdown_text
 from dashboard.widgets.page import messages, paged
 from dashboard.widgets.pictures import show_strip
+from dashboard.widgets.writing import marked_page, show_words
 from engine.arrays import Ink
 from engine.ink.clean import on_paper
-from engine.ink.read import read_page
 from engine.store.galleries import Sample
 from engine.writers.gallery import Gallery, Writer
+from engine.writers.pages import Page
+from engine.writers.revising import revise_sample
 
 _TILES = 9
 _WORDS_A_TILE = 6
@@ -58,11 +59,20 @@ def _caption(sample: Sample) -> str:
     return markdown_text(PurePath(sample.name).name + page)
 
 
-@st.dialog("Sample", width="medium")
+@st.dialog("Sample", width="large")
 def _view(gallery: Gallery, sample: Sample) -> None:
+    st.caption(f"{_caption(sample)} · {counted(sample.words, 'word')} · enrolled {sample.added:%d %b %Y}")
     with messages():
-        st.image(data_url(read_page(gallery.original(sample), sample.page)))
-        st.caption(f"{_caption(sample)} · {counted(sample.words, 'word')} · enrolled {sample.added:%d %b %Y}")
+        original = gallery.original(sample)
+        page = marked_page(original, sample.page, f"sample-{sample.id}")
+        show_words(page)
+        if sample.marked and not page.changed:
+            st.caption("The enrolled words were chosen by you. This is the page as it reads by itself.")
+        label = f"Use these {counted(len(page.kept.words), 'word')}"
+        if (page.changed or sample.marked) and st.button(label, type="primary", icon=":material/check:"):
+            revise_sample(gallery, sample, Page(original, sample.page, page.kept, page.chosen))
+            st.rerun()
+    with messages():
         if st.button("Remove this sample", icon=":material/delete:"):
             gallery.remove_samples([sample.id])
             st.rerun()
