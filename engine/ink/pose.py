@@ -131,7 +131,8 @@ def posed_maps(grey: Grey, whole: bool = False) -> tuple[Pose, Maps] | None:
         return segment(pose.view(grey), found.size, None if whole else _window(grey, pose, found.spots))
 
     maps = maps_at(found.pose)
-    level = _turned(found.pose, _tilt(maps))
+    # On a page that seems square, the slope of one word is its writer's.
+    level = _turned(found.pose, _tilt(maps, 4 if found.pose.degrees % 90 else 12))
     return level, maps if level == found.pose else maps_at(level)
 
 
@@ -152,13 +153,13 @@ def _turned(pose: Pose, turn: float, least: float = LEAST_TILT) -> Pose:
     return replace(pose, degrees=float(square if turn and abs(degrees - square) < least else degrees))
 
 
-def _tilt(maps: Maps) -> float:
-    """The median slope of the lines, finer than the survey's. The slope of a word is its writer's."""
-    lines = [band.baseline for band in find_bands(maps) if np.ptp(band.baseline[:, 0]) > 12 * maps.size]
+def _tilt(maps: Maps, shortest: float) -> float:
+    """The median slope of the lines that are so many sizes long. It is finer than the survey's."""
+    lines = [band.baseline for band in find_bands(maps) if np.ptp(band.baseline[:, 0]) > shortest * maps.size]
     if not lines:
         return 0
     slopes, lengths = (
-        [np.polyfit(*line[1:-1].T, 1)[0] for line in lines],
+        [np.polyfit(*line.T, 1)[0] for line in lines],
         [np.ptp(line[:, 0]) for line in lines],
     )
     return float(np.degrees(np.arctan(np.quantile(slopes, 0.5, weights=lengths, method="inverted_cdf"))))

@@ -122,6 +122,6 @@ def stamped(page):
 
 
 def beside_a_facing_page(page, other):
-    ends = cv2.resize(other, page.shape[::-1])[:, -520:-250]
+    ends = cv2.resize(other, page.shape[::-1])[:, -400:-250]
     fold = 250 - 190 * np.exp(-np.square(np.arange(-60, 60) / 25))
     return np.hstack([ends, np.tile(fold.astype(np.uint8), (len(page), 1)), page])

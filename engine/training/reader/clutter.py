@@ -11,7 +11,8 @@ from engine.training.reader.scene import PAPER, PRINT, Scene, clouds, lay, log_u
 
 def add_clutter(scene: Scene, compositor: Compositor, random: Generator, amount: float) -> None:
     """Each kind by its own chance, times `amount`."""
-    for kind, chance in ((_show_through, 0.22), (_stamp, 0.14), (_facing_page, 0.13)):
+    through = 0.25 if scene.baselines else 0.5
+    for kind, chance in ((_show_through, through), (_stamp, 0.14), (_facing_page, 0.13)):
         if random.random() < chance * amount:
             kind(scene, compositor, random)
     for plain, chance in ((_ruling, 0.55), (_stains, 0.2), (_specks, 0.2), (_picture, 0.06), (_desk, 0.16)):
@@ -70,15 +71,15 @@ def _ruling(scene: Scene, random: Generator) -> None:
         cover = _turned(cover, random.normal(0, 1.5))
     if random.random() < 0.25:
         cover = cover * (0.8 + 0.4 * clouds(random, cover.shape, log_uniform(random, 2, 40))).clip(0, 1)
-    scene.mark(cover, log_uniform(random, 0.2, 1))
+    scene.mark(cover, random.uniform(0.15, 1))
     np.maximum(scene.other, np.minimum(2 * cover, 1), out=scene.other)
 
 
 def _show_through(scene: Scene, compositor: Compositor, random: Generator) -> None:
-    size = scene.sizes[0] * random.uniform(0.7, 1.3)
+    size = min(scene.sizes[0], 26) * random.uniform(0.7, 1.3)
     back = compositor.block(scene.side, size, random, printed=random.random() < 0.2)[:, ::-1]
     back = cv2.GaussianBlur(back, (0, 0), max(0.4, size * log_uniform(random, 0.025, 0.11)))
-    scene.grey *= 1 - back * scene.strength * log_uniform(random, 0.1, 0.55)
+    scene.grey *= 1 - back * scene.strength * random.uniform(0.08, 0.55)
     np.maximum(scene.other, np.minimum(2 * back, 1), out=scene.other)
 
 
@@ -117,7 +118,7 @@ def _facing_page(scene: Scene, compositor: Compositor, random: Generator) -> Non
     """A gutter near the picture's edge, and past it the ends of another page's lines, cut by that edge."""
     side, size = scene.side, scene.sizes[0]
     edge = int(random.uniform(0.05, 0.25) * side)
-    gutter = edge + min(random.uniform(2, 9) * size, 0.55 * side)
+    gutter = edge + min(random.uniform(2, 7) * size, 0.55 * side)
     x = np.arange(side, dtype=np.float32)[:: pick(random, (1, -1))] + np.zeros((side, 1), np.float32)
     scene.cover(x < gutter + random.uniform(0.3, 3) * size, float(np.median(scene.grey[::8, ::8])))
     ragged = gutter - size * (random.uniform(0.2, 2) + 0.6 * np.abs(clouds(random, (side, 1), 2 * size)))

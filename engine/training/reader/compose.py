@@ -23,11 +23,11 @@ from engine.training.reader.strips import LENGTH, Strip
 
 # What a row holds, from the left, and how often a page is made of each choice of rows.
 PAGES = {
-    ((HAND,),): 0.42,
+    ((HAND,),): 0.39,
     ((PRINT,),): 0.16,
     ((HAND,), (PRINT,)): 0.19,
     ((PRINT, HAND), (PRINT, HAND, PRINT), (HAND, PRINT), (PRINT,)): 0.13,
-    ((),): 0.1,
+    ((),): 0.13,
 }
 
 
@@ -42,6 +42,8 @@ class Compositor:
         scene = Scene.blank(side, size)
         alone = rows == ((PRINT,),) and random.random() < 0.6
         scene.sizes = (size, size if alone else max(4, size * log_uniform(random, 0.3, 1.3)))
+        if rows == ((),):  # On a blank form the reader zooms in on whatever it takes for writing.
+            scene.sizes = (size * log_uniform(random, 0.7, 4),) * 2
         strips = {HAND: pick(random, self.hands), PRINT: pick(random, self.prints)}
         sizes = {HAND: scene.sizes[0], PRINT: scene.sizes[1]}
         covers = {kind: np.zeros((side, side), np.uint8) for kind in strips}
