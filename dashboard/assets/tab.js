@@ -23,12 +23,14 @@ async function noticeNewToken() {
   if (answer?.status === 403) location.reload();
 }
 
-export default function ({ data, setStateValue }) {
+export default function ({ data, setStateValue, setTriggerValue }) {
   const report = () => narrow.matches !== data.narrow && setStateValue("narrow", narrow.matches);
   narrow.onchange = report;
   report();
-  if (window.inktraceTab) return;
-  window.inktraceTab = true;
+  const earlier = window.inktraceSession;
+  window.inktraceSession = data.session;
+  if (earlier && earlier !== data.session) setTriggerValue("lost", true);
+  if (earlier) return;
   addEventListener("click", ignoreSecondClick, { capture: true });
   addEventListener("click", ({ target }) => target.closest(MENU_LINKS) && setTimeout(closeMenu), { capture: true });
   closeMenu();

@@ -14,7 +14,7 @@ from streamlit.runtime import caching
 
 from dashboard.server.visit import session, visitor, workspace
 from engine.store import Workspace
-from engine.writers.traces import Traces
+from engine.store.traces import Traces
 
 
 class Holding(Protocol):

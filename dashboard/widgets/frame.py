@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dashboard.server.tabs import Tab, all_tabs, catch_up, close, forget_erased, is_behind, tab
-from dashboard.server.visit import grace, has_ended, is_public, turn, visitor, visitors
+from dashboard.server.visit import grace, has_ended, is_public, session, turn, visitor, visitors
 from dashboard.text import counted, markdown_text
 from dashboard.widgets.component import component
 from dashboard.widgets.gallery import keep_gallery_in_address
@@ -21,12 +21,14 @@ _PULSE_SECONDS = 4
 def framed(page: str) -> Iterator[None]:
     unseen = st.container(key="unseen")
     with unseen:
-        narrow = _is_narrow()
+        narrow, lost = _window()
     if has_ended(visitor()):
         _show_ended()
         st.stop()
     here = tab()
     here.narrow, here.turns, here.page = narrow, here.turns + (page != here.page), page
+    if lost:
+        here.tell("This tab was cut off for long, so its uploads are gone. Galleries and history are kept.")
     catch_up(here)
     with unseen:
         keep_gallery_in_address()
@@ -43,13 +45,16 @@ def framed(page: str) -> Iterator[None]:
             forget_erased(here)  # So that what this run has stored is known, before anyone can erase it.
 
 
-def _is_narrow() -> bool:
-    """Whether the window is as narrow as a phone's. Its script also mends the menu and double clicks."""
+def _window() -> tuple[bool, bool]:
+    """Whether it is as narrow as a phone's, and whether it has just come back to find its session gone."""
     narrow = bool(st.session_state.get("tab", {}).get("narrow"))
-    component("tab")(
-        key="tab", data={"owner": not is_public(), "narrow": narrow}, on_narrow_change=lambda: None
+    state = component("tab")(
+        key="tab",
+        data={"owner": not is_public(), "narrow": narrow, "session": session()[:8]},
+        on_narrow_change=lambda: None,
+        on_lost_change=lambda: None,
     )
-    return narrow
+    return narrow, bool(state.get("lost"))
 
 
 @st.fragment(run_every=_PULSE_SECONDS)

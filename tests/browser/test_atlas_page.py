@@ -79,6 +79,7 @@ def test_a_double_click_removes_one_script(page, server, tmp_path):
     page.get_by_role("button", name="Remove").first.click()
     expect(page.get_by_role("button", name="Remove")).to_have_count(1)
     # The second half of a slow double click, on the button that has moved under the pointer.
+    page.get_by_role("button", name="Remove").hover()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     page.get_by_role("tab", name="Map").click()

@@ -135,7 +135,7 @@ def test_a_job_and_a_visit_outlast_a_break_and_a_reload_until_the_visitor_ends_t
 
 
 def test_only_uploads_that_are_still_held_count_against_the_quota(chromium, hosted, tmp_path):
-    for name in "abc":
+    for name in "abcd":
         (tmp_path / f"{name}.png").write_bytes(bytes(35_000_000))
     with visit(chromium, hosted.url) as page:
         page.goto("/batch")
@@ -145,7 +145,7 @@ def test_only_uploads_that_are_still_held_count_against_the_quota(chromium, host
         for name in "ca":
             page.get_by_role("button", name=f"Remove {name}.png").click()
         with page.expect_response(lambda response: response.request.method == "PUT") as answer:
-            upload(page, tmp_path / "c.png")
+            upload(page, tmp_path / "d.png")
         assert answer.value.ok
 
 

@@ -1,6 +1,9 @@
 import socket
 import subprocess
 import sys
+from importlib import import_module
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -28,3 +31,17 @@ def test_a_port_in_use_is_named():
 )
 def test_publishing_is_checked_before_listening(options, cause):
     assert cause in refusal(*options)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the browser gets no command line")
+def test_the_token_reaches_the_browser_by_a_private_file_and_not_its_command_line(monkeypatch):
+    serve, opened = import_module("engine.cli.serve"), []
+
+    def browser(address):
+        page = Path(urlsplit(address).path)
+        opened.append(("secret" in address, page.parent.stat().st_mode & 0o077, "secret" in page.read_text()))
+
+    monkeypatch.setattr("webbrowser.open", browser)
+    monkeypatch.setattr(serve, "_BROWSER_START_SECONDS", 0)
+    serve._open("http://127.0.0.1:8501/?token=secret")
+    assert opened == [(False, 0, True)]

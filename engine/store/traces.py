@@ -5,11 +5,12 @@ The workspace keeps no list of what was erased, since that would be a trace itse
 
 from collections.abc import Set
 
-from engine.store import Workspace
+from engine.store.rows import AMONG
+from engine.store.workspace import Workspace
 
-_RECORDS = """
-    SELECT id, digest FROM samples WHERE digest IN (SELECT unnest($1::TEXT[]))
-    UNION ALL SELECT id, digest FROM identifications WHERE digest IN (SELECT unnest($1::TEXT[]))
+_RECORDS = f"""
+    SELECT id, digest FROM samples WHERE digest {AMONG}
+    UNION ALL SELECT id, digest FROM identifications WHERE digest {AMONG}
 """
 
 
@@ -29,7 +30,7 @@ class Traces:
         records = {}
         if digests:
             with self._workspace.connect() as db:
-                records = dict(db.execute(_RECORDS, [list(digests)]).fetchall())
+                records = dict(db.execute(_RECORDS, [list(digests)] * 2).fetchall())
         lost = {digest for id, digest in self._records.items() if id not in records}
         self._records, self._looked = records, state
         return lost & digests
