@@ -94,7 +94,10 @@ def archive(inputs):
         most = MOST_ERASING if job is erase else MOST_TIME
         yield Figure(f"{measure}: time", large[0] / small[0], "×", detail, most=most)
         detail = f"{large[1]:.2f} GB against {small[1]:.2f} GB"
-        yield Figure(f"{measure}: memory", large[1] / small[1], "×", detail, most=MOST_MEMORY)
+        if job is migrate:  # DuckDB's buffers fill to their limit, which the smaller database does not reach.
+            yield Figure(f"{title} {SIZES[1]:,} prepared pages: memory", large[1], "GB", detail, most=1)
+        else:
+            yield Figure(f"{measure}: memory", large[1] / small[1], "×", detail, most=MOST_MEMORY)
 
 
 def _cost(job, folder, count):
