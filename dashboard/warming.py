@@ -72,12 +72,12 @@ def _answering() -> None:
     from dashboard.figures.ranking import ranking_figure
     from engine.data.synthetic import draw_word
     from engine.ink.clean import lift_ink
+    from engine.scoring.model import default_model
     from engine.writers.answer import Answer, Candidate
-    from engine.writers.model import default_model
 
     model, word = default_model(), lift_ink(draw_word(0, "ready", 0))
     for inks in ([word], [word, word]):  # Alone, and one to a core, are separate sessions of the runtime.
-        model.glance(inks)
+        model.embed(inks, quick=True)
         model.embed(inks)
     ranking_figure(Answer("match", (Candidate("", 1),), 0, ""))
 

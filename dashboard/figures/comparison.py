@@ -65,6 +65,6 @@ def scores_figure(comparison: Comparison) -> go.Figure:
         marker={"symbol": "diamond", "size": [0, 14], "opacity": 1},
         hovertemplate="Score %{x:.3g}",
     )
-    figure.update_xaxes(title="Similarity score")
+    figure.update_xaxes(title="log10 ratio, before it is bounded")
     figure.update_yaxes(title="Share of reference pairs", tickformat=".0%", range=[0, 1.06 * top])
     return styled(figure, 300).update_layout(barmode="overlay", bargap=0.06)

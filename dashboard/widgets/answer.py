@@ -8,10 +8,10 @@ from dashboard.figures.ranking import NOBODY, ranking_figure
 from dashboard.text import markdown_text, percent, shortened
 from dashboard.widgets.page import chart
 from dashboard.widgets.pictures import show_strip
+from engine.arrays import spaced
 from engine.ink.clean import on_paper
 from engine.writers.answer import Answer, Identification
 from engine.writers.evidence import AGAINST, FOR, closest, painted
-from engine.writers.features import spaced
 from engine.writers.gallery import Gallery, KnownWords
 
 VERDICTS = {"match": "Match", "inconclusive": "Inconclusive", "none": "None of these"}
@@ -20,12 +20,13 @@ _SHOWN_WORDS = 6
 
 
 def show_verdict(answer: Answer) -> None:
-    """A banner that gives a name only to a match."""
-    first = answer.ranking[0]
-    headline, chance, of = {
-        "match": (first.writer, first.probability, "probability"),
-        "inconclusive": ("Not enough to tell", first.probability, f"for {shortened(first.writer)}"),
-        "none": ("Nobody in this gallery", answer.stranger, f"for {NOBODY.lower()}"),
+    """A banner that gives a name only to a match. Its figure is the chart's longest bar."""
+    first = answer.likeliest
+    chance, of = (first.probability, shortened(first.writer)) if first else (answer.stranger, NOBODY.lower())
+    headline, of = {
+        "match": (answer.ranking[0].writer, "probability"),
+        "inconclusive": ("Not enough to tell", f"for {of}"),
+        "none": ("Nobody in this gallery", f"for {of}"),
     }[answer.verdict]
     st.html(
         f'<div class="verdict {answer.verdict}" role="status">'

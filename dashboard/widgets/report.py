@@ -6,11 +6,11 @@ import streamlit as st
 
 from dashboard.widgets.writing import Marked
 from engine.ink.read import Document
+from engine.scoring.model import Model
 from engine.writers.answer import Answer
 from engine.writers.comparison import Comparison
 from engine.writers.exhibits import Exhibit, exhibit
 from engine.writers.gallery import Gallery
-from engine.writers.model import Model
 
 
 def identification_download(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.gallery import ready
 from engine.cli.output import Json, emit, progress_bar, say, table
 from engine.outputs import REPORT, check_output, write_output
 
@@ -15,20 +16,25 @@ def compare(
     report: Annotated[
         Path | None, typer.Option(dir_okay=False, metavar="FILE", help="Also write a PDF report here.")
     ] = None,
+    population: Annotated[
+        str | None,
+        typer.Option(metavar="GALLERY", help="Its writers stand for whoever else could have written it."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Weigh one writer against two, as a likelihood ratio."""
+    from engine.scoring.model import default_model
     from engine.writers.comparison import compare_exhibits, meaning
     from engine.writers.exhibits import examine
-    from engine.writers.model import default_model
     from engine.writers.rates import comparison_rates
 
     if report:
         check_output(report, REPORT, [known, questioned])
+    gallery = None if population is None else ready(population)
     with progress_bar("Reading") as progress:
         first, second = examine(known, progress), examine(questioned, progress)
     model = default_model()
-    result = compare_exhibits(model, first, second)
+    result = compare_exhibits(model, first, second, gallery)
     if report:
         from engine.writers.report import comparison_report
 
@@ -37,6 +43,8 @@ def compare(
         emit({key: value for key, value in vars(result).items() if not key.endswith("_scores")})
         return
     say(f"{result.statement}\n{meaning(result)}")
+    if result.same_writing:
+        return
     table(
         ["Measure", "Value"],
         [

@@ -21,8 +21,8 @@ def group(
 ) -> None:
     """Sort unlabelled pages by writer, and find how many writers there are."""
     from engine.ink.files import list_files
+    from engine.scoring.model import default_model
     from engine.writers.grouping import COLUMNS, group_files
-    from engine.writers.model import default_model
 
     files = list_files(paths)
     if csv:

@@ -81,7 +81,7 @@ def _line(row: "Row") -> str:
     if row.answer is None:
         return f"{'error':<13}{row.error}"
     writer, probability = row.answer.ranking[0]
-    named = "-" if row.answer.verdict == "none" else f"{writer} ({_percent(probability)})"
+    named = f"{writer} ({_percent(probability)})" if row.answer.likeliest else "-"
     return f"{row.answer.verdict:<13}{named:<30} {row.file}" + (f", page {row.page}" if row.page != 1 else "")
 
 

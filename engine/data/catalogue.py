@@ -1,19 +1,28 @@
 """Finds data sets by name or path, and reads them."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import cv2
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from engine.data.layouts import read_layout
+from engine.data.pens import drawn
 from engine.data.samples import Sample
 from engine.errors import InktraceError
+from engine.ink.files import typed_path
 from engine.ink.read import decode
+from engine.outputs import replacing
 from engine.places import data_folder
 
 COLUMNS = [column.name for column in fields(Sample)]
+# A tablet's words have, in place of `image`, a list of points for each stroke.
+STROKE_COLUMNS = [*COLUMNS[:-1], "x", "y"]
 
 # Enough words to repay starting a process.
 WORDS_PER_JOB = 2000
@@ -37,14 +46,15 @@ def available() -> list[str]:
 
 def has_writers(file: Path) -> bool:
     try:
-        return set(COLUMNS) <= set(pq.read_schema(file).names)
+        names = set(pq.read_schema(file).names)
+        return names >= set(COLUMNS) or names >= set(STROKE_COLUMNS)
     except (pa.ArrowException, OSError):
         return False
 
 
 def locate(source: str | Path) -> Path:
     """A data set's file or folder, given its name in the data folder or its path."""
-    for path in (data_folder() / f"{source}.parquet", data_folder() / source, Path(source).expanduser()):
+    for path in (data_folder() / f"{source}.parquet", data_folder() / source, typed_path(source)):
         if path.exists():
             return path.resolve()
     there = ", ".join(available()) or "none: set INKTRACE_DATA, or see `inktrace data`"
@@ -86,12 +96,29 @@ def read_parquet(path: Path) -> list[Sample]:
     try:
         # `read_table` would import pandas, which takes longer than the reading.
         with pq.ParquetFile(path) as file:
+            if "image" not in file.schema_arrow.names:
+                return list(_drawn_set(path, path.stat().st_mtime_ns))
             return [Sample(**row) for row in file.read(columns=COLUMNS).to_pylist()]
     except (pa.ArrowException, OSError) as error:
         raise InktraceError(f"{path} is damaged: {error}") from error
 
 
+@cache
+def _drawn_set(path: Path, _changed: int) -> list[Sample]:
+    return [_in_a_pen(row) for row in read_strokes(path)]
+
+
+def read_strokes(path: Path) -> list[dict[str, Any]]:
+    with pq.ParquetFile(path) as file:
+        return list(file.read(columns=STROKE_COLUMNS).to_pylist())
+
+
+def _in_a_pen(row: dict[str, Any]) -> Sample:
+    """Every word gets a pen of its own, so that the pen says nothing of the writer."""
+    picture = drawn(row.pop("x"), row.pop("y"), zlib.crc32(row["id"].encode()))
+    return Sample(**row, image=cv2.imencode(".png", picture)[1].tobytes())
+
+
 def write_parquet(samples: Sequence[Sample], path: Path) -> None:
-    unfinished = path.with_suffix(".part")
-    pq.write_table(pa.Table.from_pylist([asdict(sample) for sample in samples]), unfinished)
-    unfinished.replace(path)
+    with replacing(path) as file:
+        pq.write_table(pa.Table.from_pylist([asdict(sample) for sample in samples]), file)

@@ -29,7 +29,7 @@ def other_pen(ink: Ink, seed: int) -> Ink:
     grain = cv2.GaussianBlur(random.standard_normal(cover.shape, np.float32), (0, 0), random.uniform(1, 5))
     texture = (0.9 + random.uniform(0, 0.25) * grain / grain.std()).clip(0.3, 1)
     redrawn = cv2.resize(255 * cover * texture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return _lifted(on_paper(redrawn.astype(np.uint8)), ink)
+    return lifted(on_paper(redrawn.astype(np.uint8)), ink)
 
 
 def rephotographed(ink: Ink, seed: int) -> Ink:
@@ -38,17 +38,18 @@ def rephotographed(ink: Ink, seed: int) -> Ink:
     sheet = 255 - np.pad(ink, 3) * np.float32(random.uniform(0.45, 0.95))
     # A word that is small already would not survive the lowest zooms.
     zoom = max(float(np.exp(random.uniform(np.log(0.3), np.log(1.4)))), min(1.0, 16 / len(sheet)))
-    return _lifted(_photograph(sheet, random, zoom, random.uniform(0.3, 1.1), random.uniform(1, 4)), ink)
+    return lifted(_photograph(sheet, random, zoom, random.uniform(0.3, 1.1), random.uniform(1, 4)), ink)
 
 
 def coarsened(ink: Ink, seed: int) -> Ink:
     """The ink as a screenshot or a 72 dpi scan has it, with letters of 6 to 12 pixels."""
     random = np.random.default_rng(seed)
     sheet = (255 - np.pad(ink, 6) * np.float32(random.uniform(0.5, 0.95))).astype(np.uint8)
-    return _lifted(rescale(sheet, min(1, random.uniform(6, 12) / letter_size(ink))), ink)
+    return lifted(rescale(sheet, min(1, random.uniform(6, 12) / letter_size(ink))), ink)
 
 
-def _lifted(grey: Grey, original: Ink) -> Ink:
+def lifted(grey: Grey, original: Ink) -> Ink:
+    """The ink of a spoilt word, or the original if none is left."""
     try:
         return lift_ink(grey)
     except InktraceError:  # A faint scrap can vanish altogether.

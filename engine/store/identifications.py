@@ -39,6 +39,11 @@ class Past:
         """The first writer, unless the verdict is that it is none of them."""
         return self.ranking[0][0] if self.ranking and self.verdict != "none" else None
 
+    @property
+    def likeliest(self) -> str | None:
+        """The writer to show: the one named, unless a stranger is at least as probable."""
+        return self.named if self.named and self.ranking[0][1] > self.stranger else None
+
 
 _REUSABLE = "whole AND gallery = ? AND revision = ? AND model = ?"
 _NAMING = "gallery = ? AND list_has_any(writers ->> '$.*', ?::TEXT[])"

@@ -8,15 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Array, Ink
+from engine.ink.captures import recaptured
 from engine.nets.runtime import GRAPH
 from engine.progress import Progress, silent
-from engine.training.encoder import DEFAULT, Labelled, Recipe, train_encoder
+from engine.scoring.embeddings import template
+from engine.scoring.features import Extractor
+from engine.scoring.index import Adaptation
+from engine.scoring.lda import fit_projection, moments
+from engine.scoring.sittings import Sitting
+from engine.training.corpus import Labelled
+from engine.training.encoder import DEFAULT, Recipe, train_encoder
 from engine.training.loop import Schedule
 from engine.training.presets import Preset
-from engine.writers.answer import TOGETHER
-from engine.writers.features import Reader, photographed
-from engine.writers.ranking import Roster
-from engine.writers.space import fit_space
 
 # For one scanner only: it trusts the resolution, and learns the pen along with the hand.
 BEST = replace(DEFAULT, size=47, spoilt=0, fixed_scale=True, twins=False)
@@ -47,24 +50,27 @@ def closed_set_scores(
     folder: Path,
     progress: Progress = silent,
 ) -> Array:
-    """(asked, writers in sorted order): train on the words, enrol them, and rank as the product does."""
+    """(asked, writers in sorted order): train on the words, enrol them, and rank by two cosines."""
     if not (folder / GRAPH).exists():
         steps = recipe.schedule.steps or math.ceil(len(words) / recipe.schedule.batch)
         counted = replace(recipe, schedule=replace(recipe.schedule, steps=steps))
         train_encoder(counted, Labelled(words, writers), None, folder, progress)
-    reader = Reader(folder)
-    clean, amounts = reader.features(words, "close")
-    views = [clean, reader.features(photographed(words))[0]] if recipe.spoilt else [clean]
-    space = fit_space(np.concatenate(views), list(writers) * len(views))
-    known = space.vectors(np.mean(views, axis=0), amounts)
+    extractor = Extractor(folder)
+    clean, amounts = extractor.features(words, augmented=True)
+    spoilt = (
+        extractor.features(list(map(recaptured, words, range(len(words)))))[0] if recipe.spoilt else clean
+    )
     names, labels = np.unique(writers, return_inverse=True)
-    roster = Roster()
-    for label, name in enumerate(names.tolist()):
-        roster.put(name, [known[labels == label]])
+    own = {name: labels == label for label, name in enumerate(names.tolist())}
+    views, both = np.stack([clean, spoilt]), np.stack([amounts, amounts])
+    projection = fit_projection(
+        moments([Sitting(n, False, 0, views[:, at], both[:, at]) for n, at in own.items()])
+    )
+    gallery = Adaptation({name: template(projection(clean[at], amounts[at])) for name, at in own.items()})
     # A writer who is not on a word's shortlist comes after all who are.
-    scores = np.tile(np.linspace(-2, -3, len(names)), (len(asked), 1))
-    vectors = space.vectors(*reader.features(asked, "close"))
-    for some in (slice(start, start + TOGETHER) for start in range(0, len(asked), TOGETHER)):
-        lists = roster.shortlists([*vectors[some, None]])
-        np.put_along_axis(scores[some], names.searchsorted(lists.writers), lists.scores, 1)
+    scores = np.tile(np.linspace(-3, -4, len(names)), (len(asked), 1))
+    found = gallery.candidates(
+        [*map(template, projection(*extractor.features(asked, augmented=True))[:, None])]
+    )
+    np.put_along_axis(scores, names.searchsorted(found.writers), found.adapted + found.nearest, 1)
     return scores

@@ -19,6 +19,7 @@ from engine.nets.gr_rnn import HEIGHT, WIDTH, GrRnn
 from engine.nets.sizes import CELL, FRAGMENT
 from engine.nets.two_stream import TwoStream
 from engine.nets.variants import VARIANTS
+from engine.scoring.model import default_model
 from engine.studies.corpus import ink_or_blank
 from engine.studies.intervals import with_interval
 from engine.studies.lab import Lab
@@ -28,7 +29,6 @@ from engine.training.device import on_device
 from engine.training.gr_rnn import Frames, fit_word
 from engine.training.sheet import Sheet
 from engine.training.two_stream import word_probabilities
-from engine.writers.model import default_model
 
 CPU = torch.device("cpu")
 TIMED_WORDS = 120
@@ -73,10 +73,10 @@ def default() -> Costed:
     model, network = default_model(), Encoder()
 
     def gflops(grey: Grey) -> float:
-        rows, columns = model.reader.fragments(ink_or_blank(grey)).weights.shape
+        rows, columns = model.extractor.feature_map(ink_or_blank(grey)).weights.shape
         return count_gflops(network, CELL * rows, CELL * columns)
 
-    return Costed(network, lambda grey: model.glance([ink_or_blank(grey)]), gflops)
+    return Costed(network, lambda grey: model.embed([ink_or_blank(grey)], quick=True), gflops)
 
 
 def measure_cost(trial: Trial, lab: Lab) -> Row:

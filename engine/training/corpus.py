@@ -1,11 +1,16 @@
 """The unseen-writers protocol: which writers train the encoder, which calibrate it, and which test it."""
 
 import hashlib
+import os
+import pickle
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, cast
 
-from joblib import Parallel, delayed
+import joblib
 
 from engine.arrays import Ink
 from engine.data.catalogue import available, read_samples
@@ -13,14 +18,20 @@ from engine.data.samples import Sample
 from engine.errors import InktraceError
 from engine.ink.read import decode
 from engine.ink.writing import find_writing
-from engine.places import data_folder
+from engine.parallel import in_parallel
+from engine.places import data_folder, home
 
 Role = Literal["training", "development", "test"]
 
 # The share of a set's seen writers kept out of training, for validation, calibration and every choice.
-DEVELOPMENT = defaultdict(lambda: 1 / 6, {"iam-lines": 0.0, "icfhr-pages": 1 / 4})
+# It is larger where few writers have a second page, which calibration needs.
+DEVELOPMENT = defaultdict(
+    lambda: 1 / 6,
+    {"iam-lines": 0.0, "icfhr-pages": 1 / 4, "icdar2013-pages": 1 / 3, "manuscripts-pages": 1 / 3},
+)
 # CSAFE's pages mark no writer as unseen, so this share of its writers is held out for testing here.
 HELD_OUT = {"csafe-pages": 1 / 3}
+WITNESSES = 4
 
 
 def samples_for(role: Role, name: str) -> list[Sample]:
@@ -43,30 +54,68 @@ def writer_roles(samples: Sequence[Sample], development: float, held_out: float)
     return {w: "test" if w in unseen else "development" if w in set_aside else "training" for w in pages}
 
 
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A sample's words, prepared as identification prepares them, and the line that each is on."""
+
+    writer: str
+    page: str
+    split: str
+    words: list[Ink]
+    lines: list[int]
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Words with the writer of each, and the page of each where that is known."""
+
+    words: Sequence[Ink]
+    writers: Sequence[str]
+    pages: Sequence[str] | None = None
+
+
 def cut_words(samples: Sequence[Sample]) -> list[list[Ink]]:
-    """Each sample's words, prepared as identification prepares them. A damaged sample has none."""
-    jobs = (delayed(_words)(sample.image) for sample in samples)
-    words: list[list[Ink]] = Parallel(n_jobs=-1)(jobs)
-    return words
+    """Each sample's words. A damaged sample has none."""
+    return [cut.words for cut in in_parallel(_cut, samples)]
 
 
-def _words(image: bytes) -> list[Ink]:
+def cut_samples(samples: Sequence[Sample]) -> list[Cut]:
+    """Remembered in the workspace's cache for as long as the page reader cuts a few of them as it did."""
+    witnesses = cut_words(samples[:: len(samples) // WITNESSES + 1])
+    rows = [(sample.writer, sample.page, sample.split, zlib.crc32(sample.image)) for sample in samples]
+    return remembered((rows, witnesses), lambda: list(in_parallel(_cut, samples)))
+
+
+def remembered[T](key: object, compute: Callable[[], T]) -> T:
+    """What `compute` returns, kept under a key of all that it depends on."""
+    path = home() / "corpus-cache" / joblib.hash(key)
+    with suppress(Exception), path.open("rb") as file:  # Missing, damaged, or of classes that have changed.
+        return cast(T, pickle.load(file))
+    value = compute()
+    with suppress(OSError):  # A full disk must not cost the result.
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (draft := path.with_suffix(f".{os.getpid()}")).open("wb") as file:
+            pickle.dump(value, file)
+        draft.replace(path)
+    return value
+
+
+def _cut(sample: Sample) -> Cut:
     try:
-        return [word.ink for word in find_writing(decode(image)).words]
+        words = find_writing(decode(sample.image)).words
     except InktraceError:
-        return []
+        words = ()
+    return Cut(sample.writer, sample.page, sample.split, [w.ink for w in words], [w.line for w in words])
 
 
-def labelled_words(role: Role, names: Sequence[str]) -> tuple[list[Ink], list[str]]:
-    """The words of these data sets' writers in this role, and the writer of each."""
-    words: list[Ink] = []
-    writers: list[str] = []
-    for name in names:
-        samples = samples_for(role, name)
-        for sample, cut in zip(samples, cut_words(samples), strict=True):
-            words += cut
-            writers += [f"{name}/{sample.writer}"] * len(cut)
-    return words, writers
+def labelled_words(role: Role, names: Sequence[str]) -> Labelled:
+    """The words of these data sets' writers in this role."""
+    cuts = [(name, cut) for name in names for cut in cut_samples(samples_for(role, name))]
+    return Labelled(
+        [word for _, cut in cuts for word in cut.words],
+        [f"{name}/{cut.writer}" for name, cut in cuts for _ in cut.words],
+        [f"{name}/{cut.page}" for name, cut in cuts for _ in cut.words],
+    )
 
 
 def chosen_sets(names: Sequence[str] | None) -> list[str]:

@@ -52,11 +52,11 @@ class Row:
 
     def mentions(self, text: str) -> bool:
         """Whether the file's name or the likeliest writer's holds the text, in any letter case."""
-        return text.casefold() in f"{self.file} {(self.answer and self.answer.named) or ''}".casefold()
+        return text.casefold() in f"{self.file} {(self.answer and self.answer.likeliest) or ''}".casefold()
 
     def cells(self) -> list[object]:
-        """In the order of COLUMNS. With the verdict `none`, no writer is named."""
-        ranking = self.answer.ranking if self.answer and self.answer.named else ()
+        """In the order of COLUMNS. No writer is named where a stranger is at least as probable."""
+        ranking = self.answer.ranking if self.answer and self.answer.likeliest else ()
         first, second, *_ = [*ranking, (None, None), (None, None)]
         words = self.answer.words if self.answer else None
         return [self.file, self.page, self.outcome, *first, *second, words, self.error]

@@ -11,9 +11,9 @@ from engine.errors import InktraceError
 from engine.ink.files import File, by_folder
 from engine.ink.read import Document
 from engine.progress import Progress
+from engine.scoring.model import Model
 from engine.store.files import Files, Staging
 from engine.store.galleries import NO_ORIGINAL, Sample
-from engine.writers.model import Model
 from engine.writers.packing import pack_inks, pack_vectors, unpack_inks
 from engine.writers.pages import BlankPageError, Leaf, Page, Unread, each_page, find_page
 
@@ -140,7 +140,7 @@ def embed_page(model: Model, staged: Staging, writer: str, page: Page) -> Sample
         added=now(),
         model=model.hash,
         inks=packed,
-        vectors=staged.put(pack_vectors(model.embed_known(inks))),
+        vectors=staged.put(pack_vectors(model.embed(inks))),
     )
 
 
@@ -161,7 +161,7 @@ def read_again(
         except Exception as error:  # Even a fault of ours on one page must not shut the whole gallery.
             note = f"it can't be read now ({error})"
     inks = inks or unpack_inks(read(old.inks))
-    packed, vectors = staged.put(pack_inks(inks)), staged.put(pack_vectors(model.embed_known(inks)))
+    packed, vectors = staged.put(pack_inks(inks)), staged.put(pack_vectors(model.embed(inks)))
     return replace(old, words=len(inks), model=model.hash, inks=packed, vectors=vectors, note=storable(note))
 
 

@@ -16,6 +16,8 @@ from engine.ink.read import Document, Source, load, page_count
 from engine.ink.writing import Writing
 from engine.parallel import in_parallel, one_blas_thread
 from engine.progress import Progress, silent
+from engine.scoring.index import Index
+from engine.scoring.model import Model, default_model
 from engine.store import Workspace, galleries, identifications
 from engine.store.files import Staging
 from engine.store.galleries import Sample
@@ -30,10 +32,8 @@ from engine.writers.enrolment import (
     take_files,
     taken_pages,
 )
-from engine.writers.model import Model, default_model
 from engine.writers.packing import unpack_inks, unpack_vectors
 from engine.writers.pages import Page, embed_pages
-from engine.writers.ranking import Roster
 from engine.writers.upkeep import LiveRoster
 
 # About two lines of writing. Five words are enough to be recognised, but far less often.
@@ -109,7 +109,7 @@ class Gallery:
         return self._live.refresh(progress)
 
     @property
-    def roster(self) -> Roster:
+    def roster(self) -> Index:
         self.refresh()
         return self._live.roster
 

@@ -14,11 +14,12 @@ from engine.ink.files import File
 from engine.ink.writing import Writing
 from engine.parallel import in_parallel
 from engine.progress import Progress, silent
-from engine.writers.distances import SAME_HAND, cut_tree, hand_distances, hand_tree
+from engine.scoring.embeddings import Template, template
+from engine.scoring.model import Model
 from engine.writers.enrolment import Enrolment
 from engine.writers.exhibits import fullest
 from engine.writers.gallery import Gallery
-from engine.writers.model import Model
+from engine.writers.linkage import cut_tree, even_odds, hand_distances, hand_tree
 from engine.writers.pages import Leaf, Page, Unread, each_page, find_page
 
 MAX_PAGES = 5000
@@ -54,7 +55,7 @@ class Grouping:
     distances: Array
     """(items, items)"""
     cut: float
-    """The calibrated distance, on average between two groups' pages, beyond which they are two hands."""
+    """The distance, on average between two groups' pages, beyond which they are two hands."""
 
     @cached_property
     def tree(self) -> Array:
@@ -73,13 +74,14 @@ class Grouping:
 def group_files(model: Model, files: Sequence[File], progress: Progress = silent) -> Grouping:
     """Each page of each file is taken to be in one hand. One that can't be used is skipped, with a cause."""
 
-    def work(leaf: Leaf) -> tuple[Item, Array] | Skipped:
+    def work(leaf: Leaf) -> tuple[Item, Template] | Skipped:
         try:
             writing = find_page(leaf.document, leaf.number).writing
         except InktraceError as error:
             return Skipped(leaf.file.name, leaf.number, str(error))
         item = Item(leaf.file, leaf.number, len(writing.words), thumbnail(writing))
-        return item, model.embed([word.ink for word in writing.words])
+        whole = template(model.embed([word.ink for word in writing.words]))
+        return item, replace(whole, words=whole.words[:0].copy())  # Only a gallery looks at single words.
 
     def watch(done: int, total: int) -> None:
         if total > MAX_PAGES:
@@ -95,8 +97,8 @@ def group_files(model: Model, files: Sequence[File], progress: Progress = silent
     ]
     read = [result for result in results if isinstance(result, tuple)]
     skipped = tuple(result for result in results if isinstance(result, Skipped))
-    distances = hand_distances(model, [vectors for _, vectors in read]) if read else np.zeros((0, 0))
-    return Grouping(tuple(item for item, _ in read), skipped, distances, SAME_HAND)
+    distances = hand_distances(model, [whole for _, whole in read]) if read else np.zeros((0, 0))
+    return Grouping(tuple(item for item, _ in read), skipped, distances, even_odds(distances))
 
 
 def enrol_group(

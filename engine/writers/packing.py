@@ -11,6 +11,7 @@ from safetensors import numpy as safetensors
 from engine.arrays import Array, Ink
 from engine.ink.read import decode
 from engine.ink.writing import Word, Writing
+from engine.scoring.embeddings import EMBEDDING
 
 
 def pack_inks(inks: Sequence[Ink]) -> bytes:
@@ -26,11 +27,20 @@ def unpack_inks(data: bytes, most: int = 0) -> list[Ink]:
 
 
 def pack_vectors(vectors: Array) -> bytes:
-    return safetensors.save({"vectors": np.ascontiguousarray(vectors, np.float32)})
+    """A row of numbers for each word, whichever model made them."""
+    return safetensors.save({"vectors": np.ascontiguousarray(vectors).view("<f4").reshape(len(vectors), -1)})
 
 
 def unpack_vectors(data: bytes) -> Array:
-    return safetensors.load(data)["vectors"]
+    """(words,) of `EMBEDDING`. What another model made raises ValueError, as does damage."""
+    rows = safetensors.load(data)["vectors"]
+    if (
+        rows.dtype != np.float32
+        or rows.shape[1:] != (EMBEDDING.itemsize // 4,)
+        or not np.isfinite(rows).all()
+    ):
+        raise ValueError("not embeddings")
+    return rows.view(EMBEDDING)[:, 0]
 
 
 def pack_writings(writings: Sequence[Writing]) -> bytes:

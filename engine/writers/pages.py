@@ -16,7 +16,7 @@ from engine.ink.reading import Reading, read_lines
 from engine.ink.writing import Writing, cut_word, writing_of
 from engine.parallel import bunches, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
-from engine.writers.model import Model
+from engine.scoring.model import Model
 
 if TYPE_CHECKING:  # Studies read pages on hosts that have no DuckDB.
     from engine.store.cache import Cache
@@ -107,7 +107,7 @@ def embed_pages(model: Model, document: Document, cache: "Cache") -> dict[int, t
     def compute(number: int) -> tuple[Writing, Array]:
         writing = find_page(document, number).writing
         with one_blas_thread():
-            return writing, model.glance([word.ink for word in writing.words])
+            return writing, model.embed([word.ink for word in writing.words], quick=True)
 
     def work(number: int) -> tuple[Writing, Array] | BlankPageError:
         try:

@@ -5,13 +5,13 @@ from importlib.metadata import version
 from pathlib import PureWindowsPath
 
 from engine.ink.clean import on_paper
-from engine.writers.answer import Answer
+from engine.scoring.model import Model
+from engine.writers.answer import LEAST_STRANGER, Answer
 from engine.writers.comparison import Comparison, meaning, score_histograms
 from engine.writers.dossier import Dossier
 from engine.writers.evidence import closest, painted
 from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, word_pairs
 from engine.writers.gallery import Gallery
-from engine.writers.model import Model
 from engine.writers.rates import comparison_rates, identification_rates
 
 SHOWN_WORDS, SHOWN_PAGES = 8, 12
@@ -25,7 +25,7 @@ VERDICTS = {
 
 LIMITS = (
     "Inktrace is not validated for use in court, and does not replace a trained examiner. Its error rates "
-    "were measured on natural writing, by volunteers who copied set texts. They do not cover disguise, "
+    "were measured on natural writing, by volunteers and from archives. They do not cover disguise, "
     "imitation or tracing, signatures, writing years apart, or illness. The same pen, paper or scanner can "
     "make two hands look more alike. All the words that were used on one side are taken to be in one hand."
 )
@@ -36,13 +36,17 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
     best = answer.ranking[0].writer
     pdf = Dossier("Writer identification")
     pdf.heading("Result")
-    pdf.finding(VERDICTS[answer.verdict].format(writer=_isolated(best)))
+    finding = VERDICTS[answer.verdict] if answer.likeliest or answer.verdict == "none" else "Inconclusive"
+    pdf.finding(finding.format(writer=_isolated(best)))
     pdf.paragraph(answer.reason)
     ranking = [(one.writer, _percent(one.probability)) for one in answer.ranking[:5]]
     pdf.grid(["Writer", "Probability"], [4, 1], [*ranking, ("Nobody enrolled", _percent(answer.stranger))])
     pdf.note(
         f"Writers in the gallery “{_isolated(gallery.name)}”: {len(gallery.roster):,}. The probabilities "
-        "rest on the writing alone, and take no account of anything else that is known about the case."
+        "rest on the writing alone, weighed against this gallery's hands. They take a stranger to be "
+        "as likely "
+        f"beforehand as any one writer, and at least {LEAST_STRANGER:.0%} likely. "
+        "They know nothing else of the case."
     )
 
     pdf.heading("What was examined")
@@ -62,7 +66,10 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
         f"The fullest questioned words. Blue parts speak for {_isolated(best)}, and orange parts against.",
     )
     pdf.strip(
-        [on_paper(known.inks[i]) for i in closest(gallery.model.glance(shown), known.vectors, SHOWN_WORDS)],
+        [
+            on_paper(known.inks[i])
+            for i in closest(gallery.model.embed(shown, quick=True), known.vectors, SHOWN_WORDS)
+        ],
         f"The words enrolled for {_isolated(best)} that are most like them.",
     )
     _plates(pdf, "Questioned", exhibits)
@@ -78,22 +85,15 @@ def comparison_report(
     pdf = Dossier("Handwriting comparison")
     pdf.heading("Result")
     pdf.finding(comparison.statement)
-    pdf.paragraph(f"The log10 likelihood ratio is {comparison.log10_lr:+.1f}. {meaning(comparison)}")
+    strength = (
+        "" if comparison.same_writing else f"The log10 likelihood ratio is {comparison.log10_lr:+.1f}. "
+    )
+    pdf.paragraph(strength + meaning(comparison))
     for caveat in comparison.caveats:
         pdf.paragraph(caveat)
 
-    pdf.heading("Error rates", room=85)
-    edges, same, different = score_histograms(comparison)
-    pdf.bars(
-        edges,
-        [("Pairs by different writers", different, LEFT_OUT), ("Pairs by one writer", same, USED)],
-        comparison.score,
-    )
-    pdf.note("Similarity scores of reference pairs with about as much writing as this case.")
-    pdf.grid(
-        ["At this strength of evidence", "Reference pairs"], [3, 1], [*comparison_rates(comparison).items()]
-    )
-    pdf.note(f"Reference population. {comparison.population}")
+    if not comparison.same_writing:
+        _reference(pdf, comparison)
 
     pdf.heading("What was examined")
     _inputs(pdf, "Known", known)
@@ -101,13 +101,28 @@ def comparison_report(
 
     pdf.heading("Evidence", room=45)
     known_inks, asked = inks_of(known), inks_of(questioned)
-    pairs = word_pairs(model.glance(known_inks), model.glance(asked), asked, 4)
+    pairs = word_pairs(model.embed(known_inks), model.embed(asked), asked, 4)
     pdf.strip([on_paper(asked[index]) for _, index in pairs], "The fullest questioned words.")
     pdf.strip([on_paper(known_inks[index]) for index, _ in pairs], "The known word most like each of them.")
     _plates(pdf, "Known", known)
     _plates(pdf, "Questioned", questioned)
     _closing(pdf, model)
     return bytes(pdf.output())
+
+
+def _reference(pdf: Dossier, comparison: Comparison) -> None:
+    pdf.heading("Error rates", room=85)
+    edges, same, different = score_histograms(comparison)
+    pdf.bars(
+        edges,
+        [("Pairs by different writers", different, LEFT_OUT), ("Pairs by one writer", same, USED)],
+        comparison.score,
+    )
+    pdf.note("Scores of reference pairs with about as much writing: log10 ratios, before they are bounded.")
+    pdf.grid(
+        ["At this strength of evidence", "Reference pairs"], [3, 1], [*comparison_rates(comparison).items()]
+    )
+    pdf.note(f"Reference population. {comparison.population}")
 
 
 def _inputs(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
@@ -142,9 +157,9 @@ def _measured(pdf: Dossier, model: Model) -> None:
         return
     pdf.grid(["Error", "Measured rate"], [4, 1], [*rates.items()])
     pdf.note(
-        "Measured with this model on writers that it never saw, each enrolled from one page: English from "
-        "the IAM database, and Arabic from ICFHR 2012. A larger gallery, or less enrolled writing, gives "
-        "more errors."
+        "Measured with this model on writers that it never saw, each enrolled from one page: from the IAM "
+        "database, the ICFHR 2012 and ICDAR 2013 contests, and HTR-United's manuscripts. A larger gallery, "
+        "or less enrolled writing, gives more errors."
     )
 
 

@@ -14,11 +14,11 @@ from PIL import Image
 from engine.errors import InktraceError
 from engine.ink.read import Document, page_count
 from engine.progress import Progress, silent
+from engine.scoring.model import default_model
 from engine.store import Workspace, damage, galleries, identifications
 from engine.store.backup import own_work
 from engine.store.files import DamagedFileError, Staging
 from engine.writers.enrolment import place_of, read_again
-from engine.writers.model import default_model
 
 _LEFT_BY_A_STOP = {"lock", "incoming", "fresh.duckdb", "fresh.duckdb.wal"}
 _TABLES = {

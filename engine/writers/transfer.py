@@ -24,12 +24,12 @@ from engine.errors import InktraceError
 from engine.ink.read import MAX_BYTES, MAX_PAGES, label_of, naming
 from engine.ink.zips import MAX_EXPANSION, unzip
 from engine.progress import Progress, silent
+from engine.scoring.model import Model
 from engine.store import Workspace, galleries
 from engine.store.files import DamagedFileError, Staging, is_digest
 from engine.store.galleries import NO_ORIGINAL, Sample
 from engine.writers.enrolment import clean_name, storable
 from engine.writers.gallery import Gallery
-from engine.writers.model import Model
 from engine.writers.packing import pack_inks, pack_vectors, unpack_inks, unpack_vectors
 
 FORMAT = 2
@@ -98,7 +98,6 @@ class _Reader:
 
     def __init__(self, archive: zipfile.ZipFile, format: int, model: Model, staged: Staging) -> None:
         self._archive, self._format, self._model, self._staged = archive, format, model, staged
-        self._shape: tuple[int, ...] | None = None
 
     def sample(self, row: dict[str, Any]) -> Sample:
         if self._format == 1:
@@ -131,11 +130,9 @@ class _Reader:
         inks = unpack_inks(packed, MAX_BYTES)
         if not (inks and all(ink.dtype == np.uint8 and ink.ndim == 2 and ink.any() for ink in inks)):
             raise ValueError("no words")
-        if model == self._model.hash:  # Another model's are never unpacked.
-            self._shape = self._shape or self._model.embed_known(inks[:1]).shape[1:]
-            vectors = unpack_vectors(embedded)
-            if vectors.shape != (len(inks), *self._shape) or not np.isfinite(vectors).all():
-                raise ValueError("words and vectors disagree")
+        # Another model's are never unpacked.
+        if model == self._model.hash and len(unpack_vectors(embedded)) != len(inks):
+            raise ValueError("words and vectors disagree")
         return len(inks)
 
     def _file(self, digest: str) -> bytes:

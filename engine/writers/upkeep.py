@@ -10,13 +10,13 @@ from engine.errors import InktraceError
 from engine.ink.read import Document
 from engine.parallel import bunches, in_parallel
 from engine.progress import Progress, silent
+from engine.scoring.index import Index
+from engine.scoring.model import Model
 from engine.store import Workspace, galleries
 from engine.store.files import DamagedFileError, Staging
 from engine.store.galleries import Sample
 from engine.writers.enrolment import read_again
-from engine.writers.model import Model
 from engine.writers.packing import unpack_vectors
-from engine.writers.ranking import Roster
 
 # Reading again is stored in steps of a few seconds' work, so that a kill loses little and memory stays flat.
 _WORDS_A_STEP = 500
@@ -27,7 +27,7 @@ class LiveRoster:
     """Only the writers who changed are read again, so a change costs the same in a gallery of any size."""
 
     def __init__(self, gallery: str, workspace: Workspace, model: Model) -> None:
-        self.roster = Roster()
+        self.roster = Index()
         self.revision = 0
         self._gallery, self._workspace, self._model = gallery, workspace, model
         self._writers: set[str] = set()

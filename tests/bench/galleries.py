@@ -9,7 +9,7 @@ from engine.ink.read import decode
 from engine.ink.writing import find_writing
 from engine.parallel import one_blas_thread
 from engine.store import Workspace, galleries
-from engine.writers.answer import CLOSE_CALL
+from engine.writers.answer import is_close, judge
 from engine.writers.gallery import Gallery
 from engine.writers.packing import pack_inks, pack_vectors
 from tests.bench.figures import Figure
@@ -54,13 +54,11 @@ def _asking(gallery):
     return one_by_one(lambda word: gallery.identify(word.image))
 
 
-def _glanced(gallery, word):
-    return gallery.model.glance([one.ink for one in find_writing(decode(word.image)).words])
-
-
 @one_blas_thread()
 def _close_calls(gallery, words):
-    return np.mean(gallery.roster.shortlists([_glanced(gallery, word) for word in words]).leads < CLOSE_CALL)
+    inks = ([one.ink for one in find_writing(decode(word.image)).words] for word in words)
+    answers = judge(gallery.model, gallery.roster, [gallery.model.embed(own, quick=True) for own in inks])
+    return np.mean([is_close(answer) for answer in answers])
 
 
 def _enrolling(gallery):
@@ -75,7 +73,7 @@ def _crowded(inputs, size, distinct):
     """
     source, rng = inputs.gallery, np.random.default_rng(0)
     hands = [source.words(writer.name) for writer in source.writers()]
-    centre = np.concatenate([hand.vectors for hand in hands]).mean(axis=0)
+    centre = np.concatenate([hand.vectors["vector"] for hand in hands]).mean(axis=0)
     like = hands[0].samples[0]
     workspace, samples = Workspace(inputs.folder / f"crowd-{size}-{distinct}"), []
     with workspace.staging() as staged:
@@ -85,8 +83,8 @@ def _crowded(inputs, size, distinct):
             picks = rng.integers(len(hand.inks), size=WORDS_EACH)
             vectors = hand.vectors[picks]
             if distinct and number >= len(hands):
-                turned = np.flatnonzero(rng.integers(2, size=len(centre) - 1))
-                vectors[:, turned] = 2 * centre[turned] - vectors[:, turned]
+                turned = np.flatnonzero(rng.integers(2, size=len(centre)))
+                vectors["vector"][:, turned] = 2 * centre[turned] - vectors["vector"][:, turned]
             own = {
                 "inks": staged.put(pack_inks([hand.inks[pick][::4, ::4] for pick in picks])),
                 "vectors": staged.put(pack_vectors(vectors)),

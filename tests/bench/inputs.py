@@ -11,11 +11,11 @@ from engine.data.catalogue import available, read_samples
 from engine.data.samples import Sample
 from engine.data.synthetic import HANDS, WORDS, draw_word, hand_name
 from engine.errors import InktraceError
+from engine.evaluation.joining import GAP, PITCH, WIDEST_WORD, joined
 from engine.ink.read import decode, load
 from engine.ink.writing import find_writing
 from engine.parallel import in_parallel
 from engine.store import Workspace
-from engine.studies.joining import GAP, PITCH, WIDEST_WORD, joined
 from engine.writers.gallery import Gallery
 from tests.bench.timing import command
 

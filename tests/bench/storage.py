@@ -38,7 +38,7 @@ class Prepared:
 
     hash = "prepared"
 
-    def embed_known(self, inks):
+    def embed(self, inks):
         return np.stack([ink.ravel()[:DIMENSIONS] for ink in inks]).astype(np.float32)
 
 
@@ -118,7 +118,7 @@ def _write_format_1(folder, count):
                 "digest": [page.document.digest for page in some],
                 "data": [page.document.data for page in some],
                 "inks": list(map(pack_inks, inks)),
-                "vectors": [Prepared().embed_known(own).tobytes() for own in inks],
+                "vectors": [Prepared().embed(own).tobytes() for own in inks],
             }
             db.register("new", pa.table(columns))
             db.execute(f"""

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from engine.ink.read import decode
 from engine.ink.writing import find_writing
-from engine.training.encoder import DEFAULT, Labelled, WriterTask
+from engine.training.corpus import Labelled
+from engine.training.encoder import DEFAULT, WriterTask
 from engine.training.loop import pick_device, train
 from tests.bench.figures import Figure
 
@@ -19,6 +20,7 @@ def throughput(inputs):
     inks = [find_writing(decode(word.image)).words[0].ink for word in words]
     recipe = replace(DEFAULT, schedule=schedule, backbone=None)
     task = WriterTask(recipe, Labelled(inks, [word.writer for word in words]), None)
+    task.deal(0)
     train(task, schedule, inputs.folder / "training", until=2)
     task.glimpsing = False
     history = train(task, schedule, inputs.folder / "training")

@@ -15,12 +15,12 @@ from engine.nets.sizes import FRAGMENT
 from engine.nets.variants import ATTENTION
 from engine.nets.weights import load_weights
 from engine.parallel import one_blas_thread
+from engine.scoring.model import Model
 from engine.studies.cost import count_gflops
 from engine.studies.published import GFLOPS
 from engine.writers import history
 from engine.writers.answer import identify
 from engine.writers.batch import identify_files
-from engine.writers.model import Model
 from tests.bench import rivals
 from tests.bench.figures import Figure
 from tests.bench.timing import in_turns, one_by_one, seconds
@@ -67,10 +67,9 @@ def against_paper(inputs):
 
 
 def agreement(inputs):
-    """The reference enrols alike, since enrolment is in single precision already."""
     gallery = inputs.gallery
     reference = Model(gallery.model.folder)
-    reference.reader.runtime = _TorchRuntime(reference.folder)
+    reference.extractor.runtime = _TorchRuntime(reference.folder)
     writings = [find_writing(decode(word.image)) for word in inputs.asked]
     with one_blas_thread():
         firsts = [

@@ -9,9 +9,9 @@ import pytest
 
 from engine.cli import main
 from engine.ink.read import Document
+from engine.scoring.model import default_model
 from engine.store import Workspace
 from engine.writers.gallery import Gallery
-from engine.writers.model import default_model
 from tests.drawn import AWKWARD_NAMES, saved, word, words
 from tests.store.formats.freeze import HELD, thaw
 

@@ -8,8 +8,7 @@ from engine.ink.clean import lift_ink
 from engine.nets.quantise import LEVELS, rounded
 from engine.nets.runtime import QUICK
 from engine.places import ARTIFACTS
-from engine.writers.model import default_model
-from engine.writers.space import directions
+from engine.scoring.model import Model, default_model
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 3, 7]))
@@ -32,6 +31,7 @@ def test_no_pair_of_products_can_overflow_sixteen_bits():
 def test_eight_bits_give_nearly_the_vectors_of_single_precision():
     model = default_model()
     inks = [lift_ink(draw_word(hand, text, 0)) for hand, text in enumerate(WORDS[:8])]
-    exact = model.calibration.space.vectors(*model.reader.features(inks))
-    cosines = np.vecdot(directions(exact), directions(model.glance(inks)))
+    single = Model(model.folder)
+    single.extractor.runtime.quick_graph = b""
+    cosines = np.vecdot(*(one.embed(inks, quick=True)["vector"] for one in (model, single)))
     assert 0.97 < cosines.min() < 1

@@ -4,12 +4,13 @@ import io
 import zipfile
 
 import pytest
+from safetensors.numpy import load
 
 from engine.store import Workspace, schema
 from engine.store.atlas import saved_sets
 from engine.writers import history, transfer
 from engine.writers.gallery import Gallery
-from engine.writers.packing import pack_inks, unpack_inks, unpack_vectors
+from engine.writers.packing import pack_inks, unpack_inks
 from tests.drawn import counts
 from tests.store.formats.freeze import FROZEN, HELD, thaw
 
@@ -22,7 +23,7 @@ def assert_whole(gallery):
     [chosen] = gallery.samples("Mary")
     inks = unpack_inks(read(chosen.inks))
     assert counts(gallery) == HELD and chosen.marked and chosen.label == "post/letter.png"
-    assert len(inks) == len(unpack_vectors(read(chosen.vectors))) == 2
+    assert len(inks) == len(load(read(chosen.vectors))["vectors"]) == 2
 
     assert gallery.identify(gallery.original(gallery.samples("李明")[0])).ranking[0].writer == "李明"
     assert counts(gallery) == HELD and pack_inks(gallery.words("Mary").inks) == pack_inks(inks)

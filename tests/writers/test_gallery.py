@@ -9,12 +9,12 @@ from engine.data.synthetic import draw_page
 from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.read import Document, decode
+from engine.scoring.model import default_model
 from engine.store import Workspace
 from engine.writers import history
 from engine.writers.batch import identify_files
 from engine.writers.enrolment import SeveralFoldersError
 from engine.writers.gallery import Gallery, gallery_names
-from engine.writers.model import default_model
 from engine.writers.packing import pack_inks
 from engine.writers.pages import Page, find_page
 from tests.drawn import AWKWARD_NAMES, bundled, bytes_in, counts, encoded, saved, word, words, zipped
@@ -189,13 +189,13 @@ def test_a_writers_words_come_with_their_vectors(gallery, letter):
     known = gallery.words("Ada")
     assert len(known.inks) == len(known.samples) == gallery.writers()[0].words
     assert known.samples[-1].name == "letter.png"
-    again = np.concatenate([gallery.model.embed_known([ink]) for ink in known.inks[:4]])
-    assert np.allclose(known.vectors[:4], again, atol=1e-3)
+    again = np.concatenate([gallery.model.embed([ink]) for ink in known.inks[:4]])
+    assert np.allclose(known.vectors["vector"][:4], again["vector"], atol=1e-3)
 
 
 def test_a_new_model_embeds_again_and_keeps_the_users_marks(letter):
     earlier = copy.copy(default_model())
-    earlier.hash, earlier.embed_known = "earlier", lambda inks: np.ones((len(inks), 3))
+    earlier.hash, earlier.embed = "earlier", lambda inks: np.ones((len(inks), 3), np.float32)
     old = Gallery(model=earlier)
     old.enrol("Ada", words(0))
     chosen = find_page(letter, 1).writing.keeping([0, 2, 5])
@@ -233,7 +233,7 @@ def test_samples_that_cannot_be_read_again_keep_their_words_and_are_named(letter
 def test_a_repeated_page_is_answered_from_the_cache(gallery, letter):
     first = gallery.identify(letter)
     gallery.model = copy.copy(gallery.model)
-    gallery.model.glance = None
+    gallery.model.embed = None
     assert gallery.identify(letter).ranking == first.ranking
 
 

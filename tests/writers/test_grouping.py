@@ -7,6 +7,7 @@ from engine.data.synthetic import draw_page, draw_word
 from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.writing import find_writing
+from engine.scoring.model import default_model
 from engine.writers.gallery import Gallery
 from engine.writers.grouping import (
     MAX_PAGES,
@@ -18,7 +19,6 @@ from engine.writers.grouping import (
     hand_tree,
     thumbnail,
 )
-from engine.writers.model import default_model
 
 
 def pages(hands):

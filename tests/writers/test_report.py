@@ -6,15 +6,15 @@ import pypdfium2
 import pytest
 
 from engine.data.synthetic import draw_page
+from engine.evaluation.scorecard import save_scorecard
 from engine.ink.read import Document, load
 from engine.ink.writing import find_writing
-from engine.studies.scorecard import save_scorecard
+from engine.scoring.model import Model, default_model
 from engine.writers.answer import judge
 from engine.writers.comparison import compare_vectors, score_histograms
 from engine.writers.dossier import Dossier
 from engine.writers.exhibits import examine, exhibit, inks_of, word_pairs
 from engine.writers.gallery import Gallery
-from engine.writers.model import Model, default_model
 from engine.writers.rates import identification_rates
 from engine.writers.report import comparison_report, identification_report
 
@@ -47,7 +47,7 @@ def inked_columns(pdf):
 @pytest.fixture(scope="module")
 def case():
     model, known, asked = default_model(), examine(KNOWN), examine(ASKED)
-    vectors = model.embed_known(inks_of(known)), model.embed(inks_of(asked))
+    vectors = model.embed(inks_of(known)), model.embed(inks_of(asked))
     return model, known, asked, vectors, compare_vectors(model, *vectors)
 
 
@@ -57,7 +57,7 @@ def test_an_identification_report_has_the_result_inputs_omissions_model_and_limi
     gallery.enrol("O'Brien", tmp_path / "known.png")
     found = find_writing(ASKED)
     exhibits = [exhibit(document, 1, found, left_out=[0, 2], cropped=True), *examine([ASKED, ASKED * 0])[1:]]
-    [answer] = judge(gallery.model, gallery.roster, [gallery.model.glance(inks_of(exhibits))])
+    [answer] = judge(gallery.model, gallery.roster, [gallery.model.embed(inks_of(exhibits))])
 
     pdf = identification_report(gallery, exhibits, answer)
     text = text_of(pdf)

@@ -14,4 +14,4 @@ PAIRS = {"One hand": (3, 3), "Two hands": (3, 5)}
 @cache
 def example(hand: int, known: bool) -> list[Examined]:
     page = draw_page(hand, seed=int(known), lines=3 if known else 2, words_per_line=4)
-    return examined(replace(load(page), name=f"synthetic-{'known' if known else 'questioned'}.png"), known)
+    return examined(replace(load(page), name=f"synthetic-{'known' if known else 'questioned'}.png"))

@@ -3,19 +3,22 @@
 import streamlit as st
 
 from dashboard.figures.comparison import scale_figure, scores_figure
+from dashboard.server.visit import workspace
 from dashboard.text import markdown_text
 from dashboard.views.compare.examples import PAIRS, example
 from dashboard.views.compare.side import Side, show_side, uploaded_pages
 from dashboard.widgets.answer import reveal
+from dashboard.widgets.gallery import gallery_title, open_gallery
 from dashboard.widgets.page import chart, empty_state, heading, messages
 from dashboard.widgets.pictures import show_strip
 from dashboard.widgets.report import comparison_download
 from dashboard.widgets.uploads import upload_documents
 from engine.ink.clean import on_paper
 from engine.ink.read import Document
+from engine.scoring.model import default_model
 from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
 from engine.writers.exhibits import inks_of, word_pairs
-from engine.writers.model import default_model
+from engine.writers.gallery import Gallery, gallery_names
 from engine.writers.rates import comparison_rates
 
 
@@ -26,9 +29,26 @@ def offer_examples() -> tuple[int, int] | None:
     return PAIRS[chosen] if chosen else None
 
 
+def choose_population() -> Gallery | None:
+    about = (
+        "Whoever else could have written it. A gallery of hands of the same kind makes a fairer yardstick."
+    )
+    name = st.selectbox(
+        "Reference population",
+        gallery_names(workspace()),
+        None,
+        format_func=gallery_title,
+        placeholder="Inktrace's own",
+        help=about,
+        key="compare-population",
+        width=320,
+    )
+    return open_gallery(name) if name else None
+
+
 def read_side(documents: list[Document], known: bool, hands: tuple[int, int] | None) -> Side | None:
     with messages():
-        pages = example(hands[not known], known) if hands else uploaded_pages(documents, known)
+        pages = example(hands[not known], known) if hands else uploaded_pages(documents)
         return show_side(pages, known) if pages else None
     return None
 
@@ -39,6 +59,8 @@ def show_result(comparison: Comparison) -> None:
         with said:
             st.subheader(markdown_text(comparison.statement), anchor=False)
             st.markdown(meaning(comparison))
+        if comparison.same_writing:
+            return
         with scale:
             favoured = "one writer" if comparison.log10_lr >= 0 else "two writers"
             st.metric(f"Likelihood ratio, for {favoured}", f"{ratio(comparison):,.8g} ×")
@@ -91,14 +113,21 @@ with right:
     questioned = read_side(doubted, False, hands)
 
 if known and questioned:
-    comparison = compare_vectors(default_model(), known.vectors, questioned.vectors)
+    comparison = None
     with result:
-        show_result(comparison)
-        comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
-        reveal(".st-key-result", [page.digest for page in known.exhibits + questioned.exhibits])
+        verdict, tools = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+        with verdict, messages():
+            with tools:
+                population = choose_population()
+            comparison = compare_vectors(default_model(), known.vectors, questioned.vectors, population)
+            show_result(comparison)
+            with tools:
+                comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
+            reveal(".st-key-result", [page.digest for page in known.exhibits + questioned.exhibits])
     left, right = st.columns(2)
-    with left:
-        show_rates(comparison)
+    if comparison and not comparison.same_writing:
+        with left:
+            show_rates(comparison)
     with right:
         show_words_alike(known, questioned)
 else:

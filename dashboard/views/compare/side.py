@@ -12,8 +12,8 @@ from dashboard.widgets.writing import Marked, has_marks, marked_page, show_words
 from engine.arrays import Array
 from engine.ink.files import list_files
 from engine.ink.read import Document
+from engine.scoring.model import default_model
 from engine.writers.exhibits import Exhibit, examine
-from engine.writers.model import default_model
 from engine.writers.pages import BlankPageError
 
 
@@ -31,15 +31,15 @@ class Examined:
     vectors: Array | None
 
 
-def examined(document: Document, known: bool) -> list[Examined]:
+def examined(document: Document) -> list[Examined]:
     try:
         pages = examine(document)
     except BlankPageError:  # One blank file must not stop a comparison of many.
         pages = [Exhibit(document.name, document.digest, 1)]
-    return [_embedded(document, page, known) for page in pages]
+    return [_embedded(document, page) for page in pages]
 
 
-def uploaded_pages(uploads: Sequence[Document], known: bool) -> list[Examined]:
+def uploaded_pages(uploads: Sequence[Document]) -> list[Examined]:
     if not uploads:
         return []
     documents = _opened([(upload.name, upload.digest) for upload in uploads], uploads)
@@ -47,7 +47,7 @@ def uploaded_pages(uploads: Sequence[Document], known: bool) -> list[Examined]:
         page
         for document in documents
         for page in _kept(
-            (document.name, document.digest, document.sidecar and document.sidecar.digest), known, document
+            (document.name, document.digest, document.sidecar and document.sidecar.digest), document
         )
     ]
     if not any(page.exhibit.inks for page in pages):
@@ -73,7 +73,7 @@ def show_side(pages: Sequence[Examined], known: bool) -> Side:
         ]
     show_words(marked_page(shown.document, shown.exhibit.page, key))
 
-    pages = [_as_marked(page, key, known) for page in pages]
+    pages = [_as_marked(page, key) for page in pages]
     vectors = np.concatenate([page.vectors for page in pages if page.vectors is not None])
     st.caption(f"Using {counted(len(vectors), 'word')} from {counted(len(written), 'page')}.")
     if blank := [f"{page.exhibit.name}, page {page.exhibit.page}" for page in pages if not page.exhibit.inks]:
@@ -81,11 +81,11 @@ def show_side(pages: Sequence[Examined], known: bool) -> Side:
     return Side([page.exhibit for page in pages], vectors)
 
 
-def _as_marked(page: Examined, key: str, known: bool) -> Examined:
+def _as_marked(page: Examined, key: str) -> Examined:
     if not (page.exhibit.inks and has_marks(page.document, page.exhibit.page, key)):
         return page
     marked = marked_page(page.document, page.exhibit.page, key)
-    return _remarked(marked.marks, known, page, marked)
+    return _remarked(marked.marks, page, marked)
 
 
 def _place(page: Examined) -> tuple[str, int]:
@@ -93,8 +93,8 @@ def _place(page: Examined) -> tuple[str, int]:
 
 
 @st.cache_resource(scope="session", max_entries=200, show_spinner="Reading the writing")
-def _kept(key: object, known: bool, _document: Document) -> list[Examined]:
-    return examined(_document, known)
+def _kept(key: object, _document: Document) -> list[Examined]:
+    return examined(_document)
 
 
 @st.cache_resource(scope="session", max_entries=2, show_spinner=False)
@@ -104,14 +104,13 @@ def _opened(key: object, _uploads: Sequence[Document]) -> list[Document]:
 
 
 @st.cache_resource(scope="session", max_entries=200, show_spinner=False)
-def _remarked(marks: object, known: bool, _page: Examined, _marked: Marked) -> Examined:
+def _remarked(marks: object, _page: Examined, _marked: Marked) -> Examined:
     if _marked.crops or _marked.put_in or _page.vectors is None:
-        return _embedded(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), known)
+        return _embedded(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked))
     # The words are those embedded already, so a click need not wait for the network.
     kept = np.delete(_page.vectors, _marked.left_out, axis=0)
     return Examined(_page.document, marked_exhibit(_page.document, _page.exhibit.page, _marked), kept)
 
 
-def _embedded(document: Document, page: Exhibit, known: bool) -> Examined:
-    embed = default_model().embed_known if known else default_model().embed
-    return Examined(document, page, embed(page.inks) if page.inks else None)
+def _embedded(document: Document, page: Exhibit) -> Examined:
+    return Examined(document, page, default_model().embed(page.inks) if page.inks else None)

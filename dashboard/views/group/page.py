@@ -16,9 +16,9 @@ from engine.arrays import Array
 from engine.data.synthetic import draw_page
 from engine.ink.files import list_files
 from engine.ink.read import Source, load
+from engine.scoring.model import default_model
 from engine.sheets import csv_bytes
 from engine.writers.grouping import COLUMNS, Grouping, group_files, hand_map
-from engine.writers.model import default_model
 
 EXAMPLE_HANDS = (0, 3, 1, 0, 5, 3, 1, 0, 3, 2)
 # How far the slider moves the cut, in powers of ten of the likelihood ratio.

@@ -15,9 +15,10 @@ from dashboard.widgets.report import identification_download
 from dashboard.widgets.writing import Marked, marked_page, show_words
 from engine.ink.read import Document, page_count
 from engine.training.runs import Run
-from engine.writers.answer import Identification, word_writers
+from engine.writers.answer import Identification
 from engine.writers.demo import Example, load_demo
 from engine.writers.gallery import Gallery
+from engine.writers.hands import word_writers
 from engine.writers.history import record
 from engine.writers.pages import Page
 

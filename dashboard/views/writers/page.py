@@ -9,8 +9,8 @@ from dashboard.views.writers.writer import show_writer
 from dashboard.widgets.gallery import demos, gallery_heading, switch_gallery
 from dashboard.widgets.page import empty_state, paged
 from engine.writers.demo import is_demo, load_demo
-from engine.writers.distances import confusions
 from engine.writers.gallery import ENOUGH_WORDS, Gallery, Writer
+from engine.writers.linkage import confusions
 
 ROWS = 12
 NAMED = 8

@@ -1,4 +1,4 @@
-"""Lines and pages made from IAM's cut words, and pages cut in two, so that studies run the segmenter."""
+"""Lines and pages made from IAM's cut words, and pages cut in two, so that they go through the reader."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

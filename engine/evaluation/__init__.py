@@ -1,0 +1,1 @@
+"""The protocols that measure a model on writers whom it never saw, and their measures."""
