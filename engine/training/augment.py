@@ -25,7 +25,7 @@ class Pack:
         self.shapes = torch.from_numpy(shapes).to(device)
         # A blank border lets any position outside a word be clamped onto it.
         pixels = np.zeros(shapes.prod(1).sum(), np.uint8)
-        for word, start, (height, width) in zip(words, self.starts.tolist(), shapes, strict=True):
+        for word, start, (height, width) in zip(words, self.starts.tolist(), shapes.tolist(), strict=True):
             pixels[start : start + height * width].reshape(height, width)[1:-1, 1:-1] = word
         self.pixels = torch.from_numpy(pixels).to(device)
 
