@@ -82,7 +82,7 @@ def test_a_comparison_report_has_the_ratio_its_meaning_and_error_rates(case):
         assert fact in text
     assert f"ratio is {comparison.log10_lr:+.1f}" in text
     assert "if one person wrote the two sides as if two people did" in text
-    assert f"of {len(comparison.different_scores):,} ({comparison.false_support:.1%})" in text
+    assert f"in {len(comparison.different_scores) + 1:,} ({100 * comparison.false_support:.2g}%)" in text
 
 
 def test_the_histograms_take_in_the_case_and_nearly_every_pair(case):
