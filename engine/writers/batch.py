@@ -40,6 +40,8 @@ class Row:
     """A page's answer or its error. A file that can't be opened has no page. `reused`: from history."""
 
     file: str
+    label: str
+    """As much of `file` as may leave the machine."""
     page: int | None
     answer: Past | None = None
     error: str | None = None
@@ -59,7 +61,8 @@ class Row:
         ranking = self.answer.ranking if self.answer and self.answer.likeliest else ()
         first, second, *_ = [*ranking, (None, None), (None, None)]
         words = self.answer.words if self.answer else None
-        return [self.file, self.page, self.outcome, *first, *second, words, self.error]
+        error = self.error and self.error.replace(self.file, self.label)
+        return [self.label, self.page, self.outcome, *first, *second, words, error]
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
 
     def read(leaf: Leaf) -> _Pending | _Found:
         if not leaf.document.sidecar and (id := known.get((leaf.document.digest, leaf.number))):
-            return _Pending(Row(leaf.file.name, leaf.number), known=id)
+            return _Pending(Row(leaf.file.name, leaf.file.label, leaf.number), known=id)
         try:
             return _Found(leaf, find_page(leaf.document, leaf.number).writing)
         except Exception as error:
@@ -114,7 +117,7 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
         path = str(leaf.file.path.absolute()) if leaf.file.path else None
         whole = not leaf.document.sidecar  # Its lines may be some of the page's, and may change.
         entry = history.entry(gallery, revision, answered, leaf.document, leaf.number, path, whole=whole)
-        return _Pending(Row(leaf.file.name, leaf.number, entry[0]), entry)
+        return _Pending(Row(leaf.file.name, leaf.file.label, leaf.number, entry[0]), entry)
 
     def work(leaves: list[Leaf]) -> Iterator[_Pending]:
         # A small file can still be a huge picture.
@@ -125,7 +128,9 @@ def identify_files(gallery: Gallery, files: Sequence[File], progress: Progress =
             yield from (next(answers) if isinstance(one, _Found) else one for one in some)
 
     results = (
-        _Pending(Row(result.file.name, None, error=result.error)) if isinstance(result, Unread) else result
+        _Pending(Row(result.file.name, result.file.label, None, error=result.error))
+        if isinstance(result, Unread)
+        else result
         for result in each_bunch(work, files, progress, _TOGETHER)
     )
     for spell in _spells(results):
@@ -148,7 +153,9 @@ def _failed(leaf: Leaf, error: Exception) -> _Pending:
     """Even a fault of ours must not cost the thousand files after this one."""
     name, number = leaf.file.name, leaf.number
     ours = f"{name}: Inktrace failed on page {number} ({error!r})"
-    return _Pending(Row(name, number, error=str(error) if isinstance(error, InktraceError) else ours))
+    return _Pending(
+        Row(name, leaf.file.label, number, error=str(error) if isinstance(error, InktraceError) else ours)
+    )
 
 
 def _spells(results: Iterable[_Pending]) -> Iterator[list[_Pending]]:
@@ -172,7 +179,7 @@ def _settle(gallery: Gallery, spell: Sequence[_Pending]) -> Iterator[Row]:
         if pending.known is None:
             yield pending.row
         elif pending.known in fetched:
-            yield Row(pending.row.file, pending.row.page, fetched[pending.known], reused=True)
+            yield replace(pending.row, answer=fetched[pending.known], reused=True)
         else:
             error = f"{pending.row.file}: its answer was erased while the batch ran; run it again"
-            yield Row(pending.row.file, pending.row.page, error=error)
+            yield replace(pending.row, error=error)

@@ -2,7 +2,7 @@
 
 import unicodedata
 import uuid
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
@@ -78,7 +78,6 @@ def folder_writer(folder: str, files: Sequence[File]) -> str:
 
 
 def check_one_writer(writer: str, files: Sequence[File]) -> None:
-    """`files` are those of one folder or zip."""
     if len(folders := [name for name in by_folder(files) if name]) > 1:
         raise SeveralFoldersError(writer, folders)
 
@@ -88,17 +87,20 @@ def take_files(
     staged: Staging,
     writer: str,
     files: Sequence[File],
-    held: Collection[tuple[str, int]],
+    held: Sequence[Sample],
     progress: Progress,
 ) -> Intake:
-    """Embed every page but those `held` already, each a digest and a number.
+    """Embed every page but those of the samples that the writer has `held` already.
 
     A blank page is a problem only in a file with no writing at all: scanners add the backs of sheets.
     """
+    whole = {(one.digest, one.page) for one in held if not one.marked}
+    # A file of lines marks its page, and a new model would cut other words from the same lines.
+    known = {(one.digest, one.page) for one in held}
 
     def work(leaf: Leaf) -> tuple[str, Sample | InktraceError | None]:
         digest = leaf.document.digest
-        if (digest, leaf.number) in held:
+        if (digest, leaf.number) in (known if leaf.document.sidecar else whole):
             return digest, None
         try:
             return digest, embed_page(model, staged, writer, find_page(leaf.document, leaf.number))
@@ -119,7 +121,7 @@ def take_files(
                 intake.repeated += 1
             case _, damaged:
                 intake.problems.append(str(damaged))
-    written = {sample.digest for sample in intake.samples} | {digest for digest, _ in held}
+    written = {sample.digest for sample in [*intake.samples, *held]}
     intake.problems += [problem for digest, problem in blank.items() if digest not in written]
     return intake
 

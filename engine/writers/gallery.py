@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from duckdb import DuckDBPyConnection
@@ -153,10 +152,10 @@ class Gallery:
         All or nothing: one unusable file raises an error and stores none, unless `skip_bad` is set.
         A folder or zip with several subfolders raises `SeveralFoldersError`, unless `one_writer` is.
         """
-        writer, listed = clean_name(writer), [list_files(source) for source in as_list(sources)]
-        for files in () if one_writer else listed:
+        writer, files = clean_name(writer), list_files(sources)
+        if not one_writer:
             check_one_writer(writer, files)
-        enrolment = self._enrol_files(writer, list(chain(*listed)), progress, skip_bad)
+        enrolment = self._enrol_files(writer, files, progress, skip_bad)
         if not enrolment.enrolled:
             raise InktraceError("\n".join(enrolment.problems) or "There are no files to enrol.")
         return enrolment
@@ -261,9 +260,7 @@ class Gallery:
 
     def _enrol_files(self, writer: str, files: list[File], progress: Progress, skip_bad: bool) -> Enrolment:
         with self.workspace.connect() as db:
-            held = {
-                (one.digest, one.page) for one in galleries.samples(db, self.name, writer) if not one.marked
-            }
+            held = galleries.samples(db, self.name, writer)
         with self.workspace.staging() as staged:
             intake = take_files(self.model, staged, writer, files, held, progress)
             return self._store(intake, staged, skip_bad)

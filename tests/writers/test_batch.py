@@ -41,6 +41,14 @@ def test_each_page_has_a_row_and_a_bad_file_stops_nothing(gallery):
     assert steps[-1] == (5, 5)
 
 
+def test_the_table_names_files_only_from_what_was_given(gallery, tmp_path):
+    folder = saved(tmp_path / "scans", [word(0, 8), Document("bad.png", b"x"), Document("c.zip", b"x")])
+    for _ in range(2):  # Answered, and then from the history.
+        cells = [row.cells() for row in run(gallery, [folder, tmp_path / "missing.png"])]
+        assert [row[0] for row in cells] == ["scans/0-8.png", "scans/bad.png", "scans/c.zip", "missing.png"]
+        assert cells[1][-1].startswith("scans/bad.png: ") and tmp_path.name not in str(cells)
+
+
 def test_a_rerun_picks_up_where_it_stopped(gallery, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "_SPELL_SECONDS", 0)
     folder = saved(tmp_path / "scans", [word(0, number) for number in range(4, 10)])

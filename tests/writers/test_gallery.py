@@ -122,6 +122,15 @@ def test_several_writers_folders_become_one_writer_only_on_request(gallery):
     assert gallery.enrol("Mary", folders, one_writer=True).added == 2
 
 
+def test_a_picture_given_with_its_file_of_lines_is_enrolled_by_them_and_only_once(letter):
+    height, width = decode(letter.data).shape
+    line = f'<TextLine HPOS="0" VPOS="0" WIDTH="{width}" HEIGHT="{height // 3}"/>'
+    alto = f'<alto><Layout><Page WIDTH="{width}" HEIGHT="{height}">{line}</Page></Layout></alto>'
+    gallery, files = Gallery(), [letter, Document("letter.xml", alto.encode())]
+    assert 0 < gallery.enrol("Ada", files).words < len(find_page(letter, 1).writing.words)
+    assert gallery.enrol("Ada", files).repeated == 1 and gallery.samples("Ada")[0].marked
+
+
 def test_a_new_gallery_never_opens_one_that_exists():
     assert Gallery.create("Letters").name == "Letters"
     for name in ("Letters", " letters", "default", "demo-synthetic"):
