@@ -131,7 +131,7 @@ def _bilevel(black: Array, original: Ink) -> Ink:
 
 def _thinned(strokes: Array) -> Array:
     """Zhang and Suen (1984), with each pixel's eight neighbours as the bits of a byte."""
-    left = strokes.astype(np.uint8)
+    left: Array = strokes.astype(np.uint8)
     before = -1
     while before != (before := cv2.countNonZero(left)):
         for stays in _STAYS:

@@ -59,10 +59,9 @@ class Backend:
             )
         arrays, metadata = read_tensors(folder / FILE, KIND)
         singles = {name: a.astype("f4", order="F" if name == "matrix" else "C") for name, a in arrays.items()}
-        projection, scorer, reference = (
-            part(*(singles[field.name] for field in fields(part))) for part in (Projection, Scorer, Reference)
-        )
-        return cls(projection, scorer, reference, metadata["population"])
+        kinds = Projection, Scorer, Reference
+        parts: list[Any] = [kind(*(singles[field.name] for field in fields(kind))) for kind in kinds]
+        return cls(parts[0], parts[1], parts[2], metadata["population"])
 
 
 class Model:

@@ -13,7 +13,7 @@ from typing import Literal, cast
 import joblib
 
 from engine.arrays import Ink
-from engine.data.catalogue import available, read_samples
+from engine.data.catalogue import available, locate, read_samples
 from engine.data.samples import Sample
 from engine.errors import InktraceError
 from engine.ink.read import decode
@@ -37,7 +37,9 @@ WITNESSES = 4
 def samples_for(role: Role, name: str) -> list[Sample]:
     """The samples of one data set whose writers have this role. No writer has two."""
     samples = read_samples(name)
-    roles = writer_roles(samples, DEVELOPMENT[name], HELD_OUT.get(name, 0))
+    # A folder's unseen writers are chosen by their names, and a small one may happen to have none.
+    unlucky = locate(name).is_dir() and len({sample.writer for sample in samples if sample.unseen}) < 2
+    roles = writer_roles(samples, DEVELOPMENT[name], 1 / 6 if unlucky else HELD_OUT.get(name, 0))
     return [sample for sample in samples if roles[sample.writer] == role]
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from engine.arrays import Grey
 from engine.data.samples import Sample
 from engine.data.synthetic import draw_lines, draw_page, draw_word, hand_name
@@ -27,6 +29,8 @@ _SYNTHETIC_WRITERS = 6
 _REAL_WRITERS = 8
 _SAMPLES_EACH = 16
 _EXAMPLES = 7
+# In pixels.
+_GAP, _LARGEST_WORD = 50, 1100
 
 # The server starts on the first demo before a page asks for it, and the page must not do it again.
 _loading, _filling = threading.Lock(), threading.Lock()
@@ -139,10 +143,11 @@ def _real_demo(source: str) -> Demo:
         for number, writer in enumerate(enrolled[:_EXAMPLES], 1)
     ]
     examples += [
-        Example(halves[writer][1], "Stranger", "nobody enrolled") for writer in chosen[_REAL_WRITERS:]
+        Example(_pasted(halves[writer][0]), "Stranger", "nobody enrolled")
+        for writer in chosen[_REAL_WRITERS:]
     ]
     standing = "whom the model never saw" if unseen else "whom the model may have been trained on"
-    about = f"Real writers from {source}, {standing}. Each sample is a writer's longest, and is not enrolled."
+    about = f"Real writers from {source}, {standing}. None of the samples is enrolled."
     known = tuple((writer, document) for writer in enrolled for document in halves[writer][0])
     return Demo(about, known, tuple(examples))
 
@@ -157,6 +162,22 @@ def _split(samples: list[Sample]) -> tuple[list[Document], Document]:
     others = [sample for sample in samples if sample is not asked]
     known = _longest([sample for sample in others if sample.split == "train"] or others, _SAMPLES_EACH)
     return [Document(sample.id, sample.image) for sample in known], Document(asked.id, asked.image)
+
+
+def _pasted(documents: list[Document]) -> Document:
+    """Words in rows, as a page. One word seldom shows that its writer is nobody enrolled."""
+    pictures = [decode(document.data) for document in documents]
+    height, width = np.max([picture.shape for picture in pictures], axis=0) + _GAP
+    if max(height, width) > _LARGEST_WORD:
+        return documents[0]
+    page = np.full((height * -(-len(pictures) // 4) + _GAP, 4 * width + _GAP), 255, np.uint8)
+    for start in range(0, len(pictures), 4):
+        left = _GAP
+        for picture in pictures[start : start + 4]:
+            top = start // 4 * height + (height + _GAP - len(picture)) // 2
+            page[top : top + len(picture), left : left + picture.shape[1]] = picture
+            left += picture.shape[1] + _GAP
+    return _png("stranger", page)
 
 
 def _longest(samples: Iterable[Sample], count: int) -> list[Sample]:

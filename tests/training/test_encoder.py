@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from engine.nets.encoder import Encoder
 from engine.nets.runtime import KIND, WEIGHTS, Runtime
 from engine.nets.weights import load_weights
 from engine.places import ARTIFACTS
+from engine.scoring.model import Model
 from engine.training.augment import TWINS, Pack, make_twins
 from engine.training.corpus import samples_for, writer_roles
 from engine.training.encoder import MARGIN, SCALE, SMOOTHING, draw_fragments, writer_loss
@@ -89,11 +91,35 @@ def test_no_real_writer_has_two_roles_across_the_iam_sets(shared, monkeypatch):
     assert len(trained | others[0] | others[1]) == len(trained) + len(others[0]) + 50
 
 
-def test_a_model_trained_on_a_folder_of_writers_identifies_them(tmp_path, monkeypatch):
-    for hand in range(12):
-        (folder := tmp_path / "hands" / f"hand{hand}").mkdir(parents=True)
+def hands_in(folder, count):
+    for hand in range(count):
+        (own := folder / f"hand{hand}").mkdir(parents=True)
         for number, text in enumerate(WORDS[:6]):
-            Image.fromarray(draw_word(hand, text, number)).save(folder / f"{number}.png")
+            Image.fromarray(draw_word(hand, text, number)).save(own / f"{number}.png")
+    return folder
+
+
+def test_tuning_shows_before_and_after_on_writers_that_it_held_out(tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "engine",
+        "train",
+        "tune",
+        hands_in(tmp_path / "hands", 12),
+        "--passes",
+        "2",
+    ]
+    run = subprocess.run([*command, "--json"], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    result = json.loads(run.stdout)
+    assert result["held_out"] >= 2 and result["after"] != result["before"]
+    assert result["after"]["top1"] > 0.8 and result["after"]["cllr_half"] < 0.7
+    assert "recalibrated" in Model(Path(result["model"])).backend.population
+
+
+def test_a_model_trained_on_a_folder_of_writers_identifies_them(tmp_path, monkeypatch):
+    hands_in(tmp_path / "hands", 12)
     options = ["--epochs", "2", "--steps", "2", "--batch", "8", "--from-scratch", "--json"]
     run = subprocess.run(
         [sys.executable, "-m", "engine", "train", "--data", tmp_path / "hands", *options],

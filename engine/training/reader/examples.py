@@ -125,7 +125,9 @@ def _captured(scene: Scene, random: Generator, real: bool) -> Array:
     if random.random() < 0.25:
         return grey
     if random.random() < 0.4 and scene.strength > 0.35:  # Both faint and blurred is what show-through is.
-        grey = cv2.GaussianBlur(grey, (0, 0), max(0.3, min(scene.sizes[0], 40) * log_uniform(random, 0.02, 0.06)))
+        grey = cv2.GaussianBlur(
+            grey, (0, 0), max(0.3, min(scene.sizes[0], 40) * log_uniform(random, 0.02, 0.06))
+        )
     if real:
         grey = 1 - (1 - grey) * random.uniform(0.5, 1.2)
     light = random.uniform(0.45, 1.05) + random.uniform(0, 0.07) * clouds(random, grey.shape, 200)
