@@ -12,8 +12,8 @@ from engine.ink.markup import LineKind, MarkedLine
 from engine.nets.sizes import BAND
 
 # These were chosen on the training pages. Lengths are in sizes of the writing.
-LEAST_CERTAINTY = 0.7
-"""The mean probability of a line of either kind, over its band."""
+LEAST_CERTAINTY, SHORT_DOUBT = 0.56, 0.28
+"""The mean probability over a band must reach the first, plus the second over the root of its length."""
 SHORTEST = 1.0
 NEAR, FAR = 1.3, 3.5
 """A stroke belongs to a line if it comes this near to its band, and only as far out as this."""
@@ -63,8 +63,11 @@ def find_bands(maps: Maps) -> list[Band]:
             left, top, width, height, _ = stats[label]
             window = np.s_[top : top + height, left : left + width]
             own = labels[window] == label
-            if text[window][own].mean() >= LEAST_CERTAINTY:
-                bands.append(_traced(kind, own, left, top, size))
+            doubt, certainty = SHORT_DOUBT / np.sqrt(width / size), text[window][own].mean()
+            if certainty >= LEAST_CERTAINTY + doubt:
+                # What may be either is called print, which does no harm, and which the user can put in.
+                surely = hand[window][own].mean() / certainty >= 0.5 + doubt
+                bands.append(_traced(kind if surely else "print", own, left, top, size))
     return sorted(bands, key=lambda band: band.baseline[:, 1].mean())
 
 
@@ -100,7 +103,7 @@ def share_ink(maps: Maps, bands: Sequence[Band]) -> list[Strokes]:
     distance, source = cv2.distanceTransformWithLabels(
         (drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    ink = (maps.ink_logits > 0).view(np.uint8)
+    ink = maps.ink
     count, blobs = cv2.connectedComponents(ink)
     y, x = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
     blob, away = blobs[y, x], 2 * distance[y // 2, x // 2] / maps.size

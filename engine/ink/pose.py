@@ -26,7 +26,7 @@ SURVEYED_TILT = 6
 """In degrees. A smaller tilt is within the survey's error, and is measured from the lines instead."""
 
 # Chosen on the training pages. Most pages are upright, so turning one over needs more than an even case.
-SURELY_UPRIGHT, TURNING_EVIDENCE = 0.5, 3.0
+SURELY_UPRIGHT, TURNING_EVIDENCE = 1.0, 8.0
 
 MOST_LOOKS = 4
 

@@ -43,7 +43,13 @@ def _ruling(scene: Scene, random: Generator) -> None:
     pattern = pick(
         random, ("solid", "solid", "dotted", "dotted", "squared", "dots", "boxes", "comb", "table")
     )
-    if pattern == "solid":
+    if not scene.baselines and random.random() < 0.3:  # Dots, as they look once the reader has zoomed in.
+        dot = random.uniform(2, 12)
+        dots = np.outer(
+            rules(every(dot * random.uniform(4, 22)), dot), rules(every(dot * random.uniform(1.6, 4)), dot)
+        )
+        cover = (2.5 * cv2.GaussianBlur(dots, (0, 0), dot / 4) - 0.75).clip(0, 1)
+    elif pattern == "solid":
         margins = random.uniform(0, side, random.integers(3))
         cover = np.maximum(np.outer(rules(rows), across), rules(margins))
     elif pattern == "dotted":

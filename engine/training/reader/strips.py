@@ -28,13 +28,13 @@ from engine.training.reader.scene import STORED_SIZE, clouds, lay, log_uniform, 
 HEIGHT, LENGTH = 5 * STORED_SIZE, 50 * STORED_SIZE
 
 # How many strips each set gives. Lines and clean pages are cut into words at their spaces.
-WORD_SETS = {"iam-words": 500, "dhsd-words": 80, "ahawp-words": 100}
+WORD_SETS = {"iam-words": 500, "dhsd-words": 80, "ahawp-words": 200}
 PAGE_SETS = {
     "iam-lines": 150,
     "quwi-lines": 120,
     "icdar2013-pages": 220,
-    "icfhr-pages": 100,
-    "hhd-pages": 150,
+    "icfhr-pages": 300,
+    "hhd-pages": 300,
     "csafe-pages": 80,
 }
 
@@ -169,7 +169,9 @@ def _omniglot_words(random: Generator, count: int) -> Iterator[list[Ink]]:
 def _fonts_for(folder: Path, alphabet: str) -> list[Path]:
     if fonts := [font for font, letters in _coverage(folder).items() if letters >= set(alphabet)]:
         return fonts
-    raise InktraceError(f"No font under {folder} draws {alphabet[-5:]}. docs/methods.md lists the fonts.")
+    raise InktraceError(
+        f"No font under {folder} draws {alphabet[-5:]}. artifacts/reader/README.md lists the fonts."
+    )
 
 
 @cache
