@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dashboard.figures.pictures import data_url
 from dashboard.figures.theme import GREY, PALETTE, colour, styled
-from dashboard.text import plotly_text, shortened
+from dashboard.text import plotly_text
 from engine.arrays import Array
 from engine.writers.grouping import Grouping, Item
 
@@ -17,8 +17,8 @@ ROW = 40
 
 
 def label(item: Item) -> str:
-    name = shortened(item.file.name.rpartition("/")[2], 40)
-    return name if item.page == 1 else f"{name}, page {item.page}"
+    """With its folders: in an archive, every one of them has a 001.jpg."""
+    return item.file.label if item.page == 1 else f"{item.file.label}, page {item.page}"
 
 
 def map_figure(grouping: Grouping, groups: Sequence[int], places: Array) -> go.Figure:

@@ -95,6 +95,8 @@ def is_running(name: str) -> bool:
 
 
 def drop_job(name: str) -> None:
+    if job := find_job(name):
+        job.stop()
     tab().holdings.pop(f"job-{name}", None)
 
 

@@ -8,15 +8,13 @@ from dashboard.figures.ranking import NOBODY, ranking_figure
 from dashboard.text import markdown_text, percent, shortened
 from dashboard.widgets.page import chart
 from dashboard.widgets.pictures import show_strip
-from engine.arrays import spaced
-from engine.ink.clean import on_paper
 from engine.writers.answer import Answer, Identification
-from engine.writers.evidence import AGAINST, FOR, closest, painted
+from engine.writers.evidence import AGAINST, FOR
+from engine.writers.findings import evidence_for
 from engine.writers.gallery import Gallery, KnownWords
 
 VERDICTS = {"match": "Match", "inconclusive": "Inconclusive", "none": "None of these"}
 _SIGNS = {"match": "✓", "inconclusive": "?", "none": "✕"}
-_SHOWN_WORDS = 6
 
 
 def show_verdict(answer: Answer) -> None:
@@ -67,21 +65,22 @@ def show_evidence(gallery: Gallery, result: Identification) -> None:
         )
         known = _known_words(gallery.name, gallery.revision, writer, gallery)
         inks = [word.ink for writing in result.writings for word in writing.words]
-        # Words from all over the page, not the best ones, so that what speaks against shows too.
-        shown = spaced(inks, _SHOWN_WORDS)
+        evidence = evidence_for(gallery, writer, known, inks, result.vectors)
         sides = st.grid(2, min_column_width=320, gap="medium")
         with sides.container(gap="xsmall"):
             st.caption("This writing, fragment by fragment")
-            pictures = painted(gallery.model, gallery.roster, shown, writer)
-            show_strip(pictures, "Support for the writer, drawn over the word", 56 if len(shown) > 1 else 112)
+            show_strip(
+                evidence.questioned,
+                "Support for the writer, drawn over the word",
+                56 if len(inks) > 1 else 112,
+            )
             st.html(
                 f'<div class="key"><i style="background:rgb{FOR}"></i>Like this writer'
                 f'<i style="background:rgb{AGAINST}"></i>Unlike this writer</div>'
             )
         with sides.container(gap="xsmall"):
             st.caption(f"Closest enrolled words of {markdown_text(writer)}")
-            nearest = closest(result.vectors, known.vectors, _SHOWN_WORDS)
-            show_strip([on_paper(known.inks[index]) for index in nearest], "An enrolled word")
+            show_strip(evidence.known, "An enrolled word")
 
 
 @st.cache_resource(scope="session", max_entries=3, show_spinner=False)

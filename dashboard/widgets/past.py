@@ -39,8 +39,8 @@ def answer_cells(past: Past) -> dict[str, Any]:
     """The columns that every table of answers has. A probability is never rounded to a certainty."""
     return {
         "Verdict": VERDICTS[past.verdict],
-        "Likeliest writer": past.named and _then_and_now(past, past.named),
-        "Probability": min(past.ranking[0][1], 0.999) if past.named else None,
+        "Likeliest writer": past.likeliest and _then_and_now(past, past.likeliest),
+        "Probability": min(past.ranking[0][1], 0.999) if past.likeliest else None,
         "Words": past.words,
     }
 

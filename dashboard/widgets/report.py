@@ -7,26 +7,25 @@ import streamlit as st
 from dashboard.widgets.writing import Marked
 from engine.ink.read import Document
 from engine.scoring.model import Model
-from engine.writers.answer import Answer
 from engine.writers.comparison import Comparison
-from engine.writers.exhibits import Exhibit, exhibit
+from engine.writers.exhibits import Exhibit, Side, exhibit
+from engine.writers.findings import Finding
 from engine.writers.gallery import Gallery
 
 
-def identification_download(
-    gallery: Gallery, answer: Answer, pages: Sequence[tuple[Document, int, Marked]]
-) -> None:
+def identification_download(gallery: Gallery, shown: Finding, pages: Sequence[Finding] | None) -> None:
+    """A report on all the `pages`, headed by the one that is `shown`. They are None until all are read."""
+
     def typeset() -> bytes:
         from engine.writers.report import identification_report
 
-        return identification_report(gallery, [marked_exhibit(*page) for page in pages], answer)
+        assert shown.answer and pages
+        return identification_report(gallery, pages, shown.answer, shown)
 
-    _download("identification", typeset)
+    _download("identification", typeset, disabled=not pages)
 
 
-def comparison_download(
-    model: Model, known: Sequence[Exhibit], questioned: Sequence[Exhibit], comparison: Comparison
-) -> None:
+def comparison_download(model: Model, known: Side, questioned: Side, comparison: Comparison) -> None:
     def typeset() -> bytes:
         from engine.writers.report import comparison_report
 
@@ -39,7 +38,7 @@ def marked_exhibit(document: Document, number: int, page: Marked) -> Exhibit:
     return exhibit(document, number, page.found, page.left_out, cropped=bool(page.crops))
 
 
-def _download(name: str, typeset: Callable[[], bytes]) -> None:
+def _download(name: str, typeset: Callable[[], bytes], disabled: bool = False) -> None:
     st.download_button(
         "Download the report",
         typeset,
@@ -47,5 +46,6 @@ def _download(name: str, typeset: Callable[[], bytes]) -> None:
         "application/pdf",
         icon=":material/picture_as_pdf:",
         on_click="ignore",
+        disabled=disabled,
         help="A PDF to file: the inputs with their hashes, the evidence, the result, error rates and limits.",
     )

@@ -24,8 +24,8 @@ def compare(
 ) -> None:
     """Weigh one writer against two, as a likelihood ratio."""
     from engine.scoring.model import default_model
-    from engine.writers.comparison import compare_exhibits, meaning
-    from engine.writers.exhibits import examine
+    from engine.writers.comparison import compare_vectors, meaning
+    from engine.writers.exhibits import examine, side_of
     from engine.writers.rates import comparison_rates
 
     if report:
@@ -34,11 +34,12 @@ def compare(
     with progress_bar("Reading") as progress:
         first, second = examine(known, progress), examine(questioned, progress)
     model = default_model()
-    result = compare_exhibits(model, first, second, gallery)
+    sides = side_of(model, first), side_of(model, second)
+    result = compare_vectors(model, sides[0].vectors, sides[1].vectors, gallery)
     if report:
         from engine.writers.report import comparison_report
 
-        write_output(report, REPORT, comparison_report(model, first, second, result))
+        write_output(report, REPORT, comparison_report(model, *sides, result))
     if as_json:
         emit({key: value for key, value in vars(result).items() if not key.endswith("_scores")})
         return

@@ -29,21 +29,23 @@ def group(
         check_output(csv, CSV, (file.path for file in files))
     with progress_bar("Reading") as progress:
         grouping = group_files(default_model(), files, progress)
-    rows = grouping.rows()
+    numbered = zip(grouping.items, grouping.groups(), strict=True)
+    rows = [(item.file.name, item.page, number, item.words) for item, number in numbered]
     if as_json:
         for row in rows:
-            emit(dict(zip(COLUMNS, row, strict=True)))
+            emit(dict(zip(COLUMNS[:-1], row, strict=True)))
     elif rows:
-        table([column.capitalize() for column in COLUMNS], sorted(rows, key=lambda row: row[2]))
+        table([column.capitalize() for column in COLUMNS[:-1]], sorted(rows, key=lambda row: row[2]))
         say(f"Pages: {len(rows):,}. Hands: {max(row[2] for row in rows):,}.")
     for skipped in grouping.skipped:
         if as_json:
-            emit({key: value for key, value in vars(skipped).items() if value is not None})
+            page = {"page": skipped.page} if skipped.page else {}
+            emit({"file": skipped.file.name, **page, "error": skipped.error})
         else:
             complain(skipped.error)
     if csv:
         with output_file(csv, CSV) as file:
-            write_csv(file, COLUMNS, rows)
+            write_csv(file, COLUMNS, grouping.rows())
     # The blank back of a sheet, in a file that has writing, is no failure.
-    if {skipped.file for skipped in grouping.skipped} - {row[0] for row in rows}:
+    if {skipped.file.name for skipped in grouping.skipped} - {row[0] for row in rows}:
         raise typer.Exit(1)

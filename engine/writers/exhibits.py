@@ -11,12 +11,16 @@ from engine.errors import InktraceError
 from engine.ink.files import list_files
 from engine.ink.read import Document, Source
 from engine.ink.writing import Writing
+from engine.parallel import in_parallel
 from engine.progress import Progress, silent
+from engine.scoring.model import Model
 from engine.writers.evidence import closest
 from engine.writers.pages import BlankPageError, Leaf, Unread, each_page, find_page
 
 PICTURE_WIDTH = 1300
 """About 190 dpi across a report's page: enough to read the words."""
+
+PAIRS = 6
 
 USED, LEFT_OUT = (0, 114, 178), (213, 94, 0)
 
@@ -35,6 +39,16 @@ class Exhibit:
     """Of the words that were used."""
     left_out: int = 0
     cropped: bool = False
+    problem: str = ""
+    """Why the page could not be read, if it is not merely blank."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One side of a comparison. `vectors` has an embedding for each of the exhibits' inks."""
+
+    exhibits: Sequence[Exhibit]
+    vectors: Array
 
 
 def exhibit(
@@ -72,17 +86,20 @@ def inks_of(exhibits: Iterable[Exhibit]) -> list[Ink]:
     return [ink for one in exhibits for ink in one.inks]
 
 
-def word_pairs(known: Array, questioned: Array, inks: Sequence[Ink], count: int) -> list[tuple[int, int]]:
-    """The fullest questioned words, each with the most like of the known words left: (known, questioned).
+def side_of(model: Model, exhibits: Sequence[Exhibit]) -> Side:
+    """Each page is embedded on its own, as in enrolment."""
+    pages = [page.inks for page in exhibits if page.inks]
+    return Side(exhibits, np.concatenate(list(in_parallel(model.embed, pages))))
 
-    `known` and `questioned` are word vectors (words, D), and `inks` are the questioned words.
-    """
+
+def word_pairs(known: Side, questioned: Side) -> list[tuple[Ink, Ink]]:
+    """The fullest questioned words, each after the most like of the known words that are left."""
+    known_inks, asked = inks_of(known.exhibits), inks_of(questioned.exhibits)
     pairs: dict[int, int] = {}
-    for index in fullest(inks, min(count, len(known))):
-        pairs[next(int(near) for near in closest(questioned[[index]], known, count) if near not in pairs)] = (
-            index
-        )
-    return list(pairs.items())
+    for index in fullest(asked, min(PAIRS, len(known_inks))):
+        nearest = closest(questioned.vectors[[index]], known.vectors, PAIRS).tolist()
+        pairs[next(near for near in nearest if near not in pairs)] = index
+    return [(known_inks[near], asked[index]) for near, index in pairs.items()]
 
 
 def fullest(inks: Sequence[Ink], count: int) -> list[int]:

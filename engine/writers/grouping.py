@@ -26,7 +26,7 @@ MAX_PAGES = 5000
 """Every pair is compared, so time and memory grow with the square of this."""
 
 THUMBNAIL = 72, 360
-COLUMNS = ("file", "page", "group", "words")
+COLUMNS = ("file", "page", "group", "words", "error")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Item:
 class Skipped:
     """A page with no writing, or a file that can't be read, in which case `page` is None."""
 
-    file: str
+    file: File
     page: int | None
     error: str
 
@@ -65,10 +65,13 @@ class Grouping:
         """Each item's group."""
         return cut_tree(self.tree, self.cut if cut is None else cut) if self.items else []
 
-    def rows(self, cut: float | None = None) -> list[tuple[str, int, int, int]]:
-        """A row of `COLUMNS` for each item."""
+    def rows(self, cut: float | None = None) -> list[tuple[object, ...]]:
+        """A row of `COLUMNS` for each item, and then for all that was left out. No path is absolute."""
         numbered = zip(self.items, self.groups(cut), strict=True)
-        return [(item.file.name, item.page, group, item.words) for item, group in numbered]
+        return [
+            *((item.file.label, item.page, group, item.words, None) for item, group in numbered),
+            *((one.file.label, one.page, None, None, one.file.relabelled(one.error)) for one in self.skipped),
+        ]
 
 
 def group_files(model: Model, files: Sequence[File], progress: Progress = silent) -> Grouping:
@@ -78,7 +81,7 @@ def group_files(model: Model, files: Sequence[File], progress: Progress = silent
         try:
             writing = find_page(leaf.document, leaf.number).writing
         except InktraceError as error:
-            return Skipped(leaf.file.name, leaf.number, str(error))
+            return Skipped(leaf.file, leaf.number, str(error))
         item = Item(leaf.file, leaf.number, len(writing.words), thumbnail(writing))
         whole = template(model.embed([word.ink for word in writing.words]))
         return item, replace(whole, words=whole.words[:0].copy())  # Only a gallery looks at single words.
@@ -92,7 +95,7 @@ def group_files(model: Model, files: Sequence[File], progress: Progress = silent
 
     watch(0, len(files))
     results = [
-        Skipped(result.file.name, None, result.error) if isinstance(result, Unread) else result
+        Skipped(result.file, None, result.error) if isinstance(result, Unread) else result
         for result in each_page(work, files, watch)
     ]
     read = [result for result in results if isinstance(result, tuple)]

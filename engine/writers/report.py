@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import PureWindowsPath
 
+from engine.arrays import Array, Ink
 from engine.ink.clean import on_paper
 from engine.scoring.model import Model
 from engine.writers.answer import LEAST_STRANGER, Answer
 from engine.writers.comparison import Comparison, meaning, score_histograms
 from engine.writers.dossier import Dossier
-from engine.writers.evidence import closest, painted
-from engine.writers.exhibits import LEFT_OUT, USED, Exhibit, fullest, inks_of, word_pairs
+from engine.writers.exhibits import LEFT_OUT, PAIRS, USED, Exhibit, Side, word_pairs
+from engine.writers.findings import Finding, evidence_for, words_of
 from engine.writers.gallery import Gallery
 from engine.writers.rates import comparison_rates, identification_rates
 
-SHOWN_WORDS, SHOWN_PAGES = 8, 12
+SHOWN_WRITERS, SHOWN_PAGES = 6, 12
 FILE_COLUMNS = 122, 12, 36
 
 VERDICTS = {
@@ -31,14 +31,21 @@ LIMITS = (
 )
 
 
-def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer: Answer) -> bytes:
-    """`answer` is the gallery's for the words of `exhibits`, taken as one hand."""
-    best = answer.ranking[0].writer
+def identification_report(
+    gallery: Gallery, findings: Sequence[Finding], answer: Answer, about: Finding | None = None
+) -> bytes:
+    """`answer` heads the report. It is that of the page `about`, or else of all the pages as one hand."""
+    best, written = answer.ranking[0].writer, [finding for finding in findings if finding.answer]
     pdf = Dossier("Writer identification")
-    pdf.heading("Result")
-    finding = VERDICTS[answer.verdict] if answer.likeliest or answer.verdict == "none" else "Inconclusive"
-    pdf.finding(finding.format(writer=_isolated(best)))
+    scope = f" for page {about.exhibit.page}" if about else ", with all pages taken as one hand"
+    pdf.heading(f"Result{scope if len(written) > 1 else ''}")
+    pdf.finding(_finding(answer))
     pdf.paragraph(answer.reason)
+    others = _other_writers(written, best)
+    if others:
+        pdf.paragraph(
+            f"Some of the writing matches {', '.join(map(_isolated, others))}: see the table below."
+        )
     ranking = [(one.writer, _percent(one.probability)) for one in answer.ranking[:5]]
     pdf.grid(["Writer", "Probability"], [4, 1], [*ranking, ("Nobody enrolled", _percent(answer.stranger))])
     pdf.note(
@@ -49,29 +56,24 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
         "They know nothing else of the case."
     )
 
+    if len(written) > 1 or len(written[0].hands) > 1:
+        pdf.heading("Each page and each hand on its own")
+        pdf.grid(["Writing", "Words", "Result", "Probability"], [64, 16, 64, 26], _parts(written))
+
+    exhibits = [finding.exhibit for finding in findings]
     pdf.heading("What was examined")
     _inputs(pdf, "Questioned", exhibits)
-    # The folder that a sample was enrolled from is its owner's business, and reports travel.
-    enrolled = [
-        (f"{PureWindowsPath(one.name).name}\n{one.digest}", str(one.page), str(one.words))
-        for one in gallery.samples(best)
-    ]
-    pdf.grid([f"Enrolled for {_isolated(best)}: file and SHA-256", "Page", "Words"], FILE_COLUMNS, enrolled)
+    for writer in [best, *others]:
+        rows = [
+            (f"{one.label}\n{one.digest}", str(one.page), str(one.words)) for one in gallery.samples(writer)
+        ]
+        pdf.grid([f"Enrolled for {_isolated(writer)}: file and SHA-256", "Page", "Words"], FILE_COLUMNS, rows)
 
     pdf.heading("Evidence", room=45)
-    inks, known = inks_of(exhibits), gallery.words(best)
-    shown = [inks[index] for index in fullest(inks, SHOWN_WORDS)]
-    pdf.strip(
-        painted(gallery.model, gallery.roster, shown, best),
-        f"The fullest questioned words. Blue parts speak for {_isolated(best)}, and orange parts against.",
-    )
-    pdf.strip(
-        [
-            on_paper(known.inks[i])
-            for i in closest(gallery.model.embed(shown, quick=True), known.vectors, SHOWN_WORDS)
-        ],
-        f"The words enrolled for {_isolated(best)} that are most like them.",
-    )
+    _evidence(pdf, gallery, best, "Words from all over the writing", *words_of([about] if about else written))
+    for writer in others[:SHOWN_WRITERS]:
+        if (words := words_of(written, writer))[0]:
+            _evidence(pdf, gallery, writer, "Words of another hand", *words)
     _plates(pdf, "Questioned", exhibits)
 
     _measured(pdf, gallery.model)
@@ -79,9 +81,7 @@ def identification_report(gallery: Gallery, exhibits: Sequence[Exhibit], answer:
     return bytes(pdf.output())
 
 
-def comparison_report(
-    model: Model, known: Sequence[Exhibit], questioned: Sequence[Exhibit], comparison: Comparison
-) -> bytes:
+def comparison_report(model: Model, known: Side, questioned: Side, comparison: Comparison) -> bytes:
     pdf = Dossier("Handwriting comparison")
     pdf.heading("Result")
     pdf.finding(comparison.statement)
@@ -96,18 +96,56 @@ def comparison_report(
         _reference(pdf, comparison)
 
     pdf.heading("What was examined")
-    _inputs(pdf, "Known", known)
-    _inputs(pdf, "Questioned", questioned)
+    _inputs(pdf, "Known", known.exhibits)
+    _inputs(pdf, "Questioned", questioned.exhibits)
 
     pdf.heading("Evidence", room=45)
-    known_inks, asked = inks_of(known), inks_of(questioned)
-    pairs = word_pairs(model.embed(known_inks), model.embed(asked), asked, 4)
-    pdf.strip([on_paper(asked[index]) for _, index in pairs], "The fullest questioned words.")
-    pdf.strip([on_paper(known_inks[index]) for index, _ in pairs], "The known word most like each of them.")
-    _plates(pdf, "Known", known)
-    _plates(pdf, "Questioned", questioned)
+    pairs = word_pairs(known, questioned)
+    pdf.strip([on_paper(ink) for _, ink in pairs], "The fullest questioned words.", PAIRS)
+    pdf.strip([on_paper(ink) for ink, _ in pairs], "The known word most like each of them.", PAIRS)
+    _plates(pdf, "Known", known.exhibits)
+    _plates(pdf, "Questioned", questioned.exhibits)
     _closing(pdf, model)
     return bytes(pdf.output())
+
+
+def _finding(answer: Answer) -> str:
+    finding = VERDICTS[answer.verdict] if answer.likeliest or answer.verdict == "none" else "Inconclusive"
+    return finding.format(writer=_isolated(answer.ranking[0].writer))
+
+
+def _other_writers(findings: Sequence[Finding], best: str) -> list[str]:
+    """Those whom a page or a hand matches, besides the writer who heads the report."""
+    answers = [answer for one in findings for answer in (one.answer, *(hand.answer for hand in one.hands))]
+    matched = (answer.ranking[0].writer for answer in answers if answer and answer.verdict == "match")
+    return [writer for writer in dict.fromkeys(matched) if writer != best]
+
+
+def _parts(findings: Sequence[Finding]) -> list[tuple[str, str, str, str]]:
+    """A row for each page, and below it one for each of its hands if it has several."""
+    rows = []
+    for finding in findings:
+        page = finding.exhibit
+        parts = [(f"{_isolated(page.name)}, page {page.page}", len(page.inks), finding.answer)]
+        for hand in finding.hands if len(finding.hands) > 1 else ():
+            lines = ", ".join(str(line + 1) for line in hand.lines)
+            parts.append(
+                (f"– the hand of line{'s' * (len(hand.lines) > 1)} {lines}", len(hand.words), hand.answer)
+            )
+        for name, words, answer in parts:
+            if answer:
+                chance = answer.likeliest.probability if answer.likeliest else answer.stranger
+                stranger = "" if answer.likeliest else " for nobody enrolled"
+                rows.append((name, f"{words:,}", _finding(answer), _percent(chance) + stranger))
+    return rows
+
+
+def _evidence(
+    pdf: Dossier, gallery: Gallery, writer: str, which: str, inks: Sequence[Ink], vectors: Array
+) -> None:
+    evidence, name = evidence_for(gallery, writer, gallery.words(writer), inks, vectors), _isolated(writer)
+    pdf.strip(evidence.questioned, f"{which}. Blue parts speak for {name}, and orange parts against.", 3)
+    pdf.strip(evidence.known, f"The words enrolled for {name} that are most like them.", 3)
 
 
 def _reference(pdf: Dossier, comparison: Comparison) -> None:
@@ -132,7 +170,7 @@ def _inputs(pdf: Dossier, side: str, exhibits: Sequence[Exhibit]) -> None:
 
 def _use(one: Exhibit) -> str:
     if not one.inks:
-        return "Left out: no writing"
+        return f"Left out: {one.problem or 'no writing'}"
     cropped = "\nCropped by the user" if one.cropped else ""
     return f"{len(one.inks)} used\n{one.left_out or 'None'} left out{cropped}"
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pypdfium2
 from playwright.sync_api import expect
 
@@ -14,8 +15,10 @@ def written(name, hand, seed):
 def test_two_sides_are_compared_a_word_is_left_out_and_the_report_says_so(page):
     page.goto("/compare")
     settle(page)
+    blank = png("back.png", np.full((400, 400), 250, np.uint8))
     uploads = page.locator("input[type=file]")
-    uploads.nth(0).set_input_files([written("first.png", 1, 0), written("second.png", 1, 1)])
+    uploads.nth(0).set_input_files([written("first.png", 1, 0), written("second.png", 1, 1), blank])
+    expect(page.get_by_text("Left out, with no handwriting: back.png")).to_be_visible()
     expect(page.get_by_text("Using 16 words from 2 pages.")).to_be_visible()
     uploads.nth(1).set_input_files(written("**asked**.png", 1, 2))
     expect(page.get_by_text("if one person wrote the two sides as if two")).to_be_visible()

@@ -1,9 +1,11 @@
 import io
+import re
 
+import pypdfium2
 from PIL import Image
 from playwright.sync_api import expect
 
-from engine.data.synthetic import draw_page, draw_word
+from engine.data.synthetic import draw_lines, draw_page, draw_word
 from tests.browser.driving import choose, png, scribble, settle, upload, verdict
 
 
@@ -55,7 +57,7 @@ def test_a_second_hand_stands_out_and_can_be_selected_clicked_out_or_cropped(pag
 
 
 def test_each_page_of_a_pdf_gets_its_own_answer_and_a_bad_file_a_message(page):
-    first, second = (Image.fromarray(draw_page(hand, 7, lines=3)) for hand in (0, 3))
+    first, second = (Image.fromarray(draw_lines(hands, 7)) for hands in ([0, 0, 0], [3, 3, 3, 3, 3, 1, 1]))
     file = io.BytesIO()
     first.save(file, "PDF", resolution=300, save_all=True, append_images=[second])
     open_demo(page)
@@ -64,6 +66,18 @@ def test_each_page_of_a_pdf_gets_its_own_answer_and_a_bad_file_a_message(page):
     expect(page.locator(".st-key-pages tbody tr")).to_contain_text(["Synthetic hand A", "Synthetic hand D"])
     page.get_by_role("button", name="Page 2").click()
     expect(verdict(page)).to_have_text("Synthetic hand D")
+    settle(page)
+
+    page.get_by_role("button", name="Select a region").click()
+    drag(page, page.locator(".sheet svg"), (0.01, 0.7), (0.99, 0.99))
+    expect(verdict(page)).to_have_text("Synthetic hand B")
+    expect(page.locator(".st-key-pages tbody tr").last).to_contain_text("as markedMatchSynthetic hand B")
+    with page.expect_download() as report:
+        page.get_by_role("button", name="Download the report").click()
+    text = "".join(
+        leaf.get_textpage().get_text_range() for leaf in pypdfium2.PdfDocument(report.value.path())
+    )
+    assert set(re.findall(r"Match: \W?Synthetic hand (\w)", text)) == {"A", "B"}
 
     upload(page, {"name": "**cut**.png", "mimeType": "image/png", "buffer": b"not a picture"})
     expect(page.get_by_role("alert")).to_contain_text("**cut**.png: not a picture")

@@ -47,7 +47,8 @@ def test_group_goes_on_past_a_bad_file_and_writes_a_table(tmp_path):
     groups = {page["file"]: page["group"] for page in pages}
     assert groups == {"known/1.png": 1, "known/2.png": 1, "asked/same.png": 1, "asked/other.png": 2}
     assert broken.keys() == {"file", "error"}
-    assert "asked/other.png,1,2," in (tmp_path / "groups.csv").read_text()
+    assert "asked/other.png,1,2," in (table := (tmp_path / "groups.csv").read_text())
+    assert "asked/broken.png,,,," in table
 
 
 def test_report_identifies_and_writes_a_pdf(tmp_path):

@@ -45,14 +45,16 @@ def test_bad_files_and_blank_pages_are_skipped_with_their_cause(tmp_path):
     written, blank = Image.fromarray(pages([0])[0]), Image.new("L", (400, 400), 250)
     written.save(tmp_path / "letter.tif", save_all=True, append_images=[blank])
     grouping = group(tmp_path)
-    assert [row[:3] for row in grouping.rows()] == [(str(tmp_path / "letter.tif"), 1, 1)]
+    letter, broken = f"{tmp_path.name}/letter.tif", f"{tmp_path.name}/broken.png"
+    assert [row[:3] for row in grouping.rows()] == [(letter, 1, 1), (broken, None, None), (letter, 2, None)]
+    assert grouping.rows()[1][-1].startswith(f"{broken}: ")
     assert [skipped.page for skipped in grouping.skipped] == [None, 2]
     assert "no handwriting" in grouping.skipped[1].error
 
 
 def test_an_empty_folder_gives_no_groups_and_says_why(tmp_path):
     grouping = group(tmp_path)
-    assert grouping.rows() == []
+    assert grouping.groups() == []
     assert "no pictures" in grouping.skipped[0].error
 
 

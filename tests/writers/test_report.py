@@ -1,19 +1,20 @@
 import hashlib
+import re
 import shutil
 
 import numpy as np
 import pypdfium2
 import pytest
 
-from engine.data.synthetic import draw_page
+from engine.data.synthetic import draw_lines, draw_page
 from engine.evaluation.scorecard import save_scorecard
 from engine.ink.read import Document, load
 from engine.ink.writing import find_writing
 from engine.scoring.model import Model, default_model
-from engine.writers.answer import judge
 from engine.writers.comparison import compare_vectors, score_histograms
 from engine.writers.dossier import Dossier
-from engine.writers.exhibits import examine, exhibit, inks_of, word_pairs
+from engine.writers.exhibits import Exhibit, Side, examine, exhibit, side_of, word_pairs
+from engine.writers.findings import answer_page, find_all, finding_of
 from engine.writers.gallery import Gallery
 from engine.writers.rates import identification_rates
 from engine.writers.report import comparison_report, identification_report
@@ -46,9 +47,9 @@ def inked_columns(pdf):
 
 @pytest.fixture(scope="module")
 def case():
-    model, known, asked = default_model(), examine(KNOWN), examine(ASKED)
-    vectors = model.embed(inks_of(known)), model.embed(inks_of(asked))
-    return model, known, asked, vectors, compare_vectors(model, *vectors)
+    model = default_model()
+    known, asked = (side_of(model, examine(page)) for page in (KNOWN, ASKED))
+    return model, known, asked, compare_vectors(model, known.vectors, asked.vectors)
 
 
 def test_an_identification_report_has_the_result_inputs_omissions_model_and_limits(tmp_path):
@@ -56,10 +57,13 @@ def test_an_identification_report_has_the_result_inputs_omissions_model_and_limi
     (tmp_path / "known.png").write_bytes(load(KNOWN).data)
     gallery.enrol("O'Brien", tmp_path / "known.png")
     found = find_writing(ASKED)
-    exhibits = [exhibit(document, 1, found, left_out=[0, 2], cropped=True), *examine([ASKED, ASKED * 0])[1:]]
-    [answer] = judge(gallery.model, gallery.roster, [gallery.model.embed(inks_of(exhibits))])
+    result = gallery.identify_writings([found.keeping(set(range(len(found.words))) - {0, 2})])
+    marked = finding_of(gallery, exhibit(document, 1, found, left_out=[0, 2], cropped=True), result)
+    answer = marked.answer
 
-    pdf = identification_report(gallery, exhibits, answer)
+    pdf = identification_report(
+        gallery, [marked, answer_page(gallery, load(ASKED * 0), 1)[0]], answer, marked
+    )
     text = text_of(pdf)
     hashes = [hashlib.sha256(load(page).data).hexdigest() for page in (KNOWN, ASKED)]
     omissions = [f"{len(found.words) - 2} used", "2 left out", "Cropped by the user", "Left out: no writing"]
@@ -69,15 +73,32 @@ def test_an_identification_report_has_the_result_inputs_omissions_model_and_limi
     assert pictures_in(pdf) > 8
 
 
+def test_a_report_gives_every_page_and_every_hand_its_own_answer_and_evidence():
+    gallery = Gallery.open()
+    for hand, writer in enumerate(["Ada", "Grace", "Mary"]):
+        gallery.enrol(writer, draw_page(3 * hand, 0, lines=3))
+    findings = find_all(gallery, [draw_page(3, 1, lines=2), draw_lines([0, 0, 0, 6, 6], 1)])
+    assert [[hand.writer for hand in finding.hands] for finding in findings] == [["Grace"], ["Ada", "Mary"]]
+    assert set(findings[1].word_writers) == {"Ada", "Mary"}
+
+    text = text_of(identification_report(gallery, findings, findings[0].answer, findings[0]))
+    text = re.sub("[\u2068\u2069]", "", text)
+    assert "Result for page 1 Match: Grace" in text
+    assert re.search(r"the hand of lines 4, 5 \d+ Match: Mary", text)
+    for writer in ("Ada", "Grace", "Mary"):
+        assert f"Blue parts speak for {writer}" in text
+        assert gallery.samples(writer)[0].digest in text
+
+
 def test_a_comparison_report_has_the_ratio_its_meaning_and_error_rates(case):
-    model, known, asked, _, comparison = case
+    model, known, asked, comparison = case
     text = text_of(comparison_report(model, known, asked, comparison))
     for fact in [
         comparison.statement,
         comparison.population,
         *comparison.caveats,
-        known[0].digest,
-        asked[0].digest,
+        known.exhibits[0].digest,
+        asked.exhibits[0].digest,
     ]:
         assert fact in text
     assert f"ratio is {comparison.log10_lr:+.1f}" in text
@@ -92,9 +113,10 @@ def test_the_histograms_take_in_the_case_and_nearly_every_pair(case):
 
 
 def test_no_known_word_is_paired_twice(case):
-    _, _, asked, (known, questioned), _ = case
-    pairs = word_pairs(known[:3], questioned, inks_of(asked), 6)
-    assert sorted(first for first, _ in pairs) == [0, 1, 2]
+    _, known, asked, _ = case
+    inks = known.exhibits[0].inks[:3]
+    pairs = word_pairs(Side([Exhibit("", "", 1, inks=inks)], known.vectors[:3]), asked)
+    assert sorted(id(first) for first, _ in pairs) == sorted(map(id, inks))
 
 
 def test_names_in_any_script_and_markup_stay_as_typed():

@@ -6,7 +6,7 @@ from dashboard.figures.comparison import scale_figure, scores_figure
 from dashboard.server.visit import workspace
 from dashboard.text import markdown_text
 from dashboard.views.compare.examples import PAIRS, example
-from dashboard.views.compare.side import Side, show_side, uploaded_pages
+from dashboard.views.compare.side import show_side, uploaded_pages
 from dashboard.widgets.answer import reveal
 from dashboard.widgets.gallery import gallery_title, open_gallery
 from dashboard.widgets.page import chart, empty_state, heading, messages
@@ -17,7 +17,7 @@ from engine.ink.clean import on_paper
 from engine.ink.read import Document
 from engine.scoring.model import default_model
 from engine.writers.comparison import Comparison, compare_vectors, meaning, ratio
-from engine.writers.exhibits import inks_of, word_pairs
+from engine.writers.exhibits import Side, word_pairs
 from engine.writers.gallery import Gallery, gallery_names
 from engine.writers.rates import comparison_rates
 
@@ -41,6 +41,7 @@ def choose_population() -> Gallery | None:
         placeholder="Inktrace's own",
         help=about,
         key="compare-population",
+        persist_state="session",
         width=320,
     )
     return open_gallery(name) if name else None
@@ -83,16 +84,15 @@ def show_rates(comparison: Comparison) -> None:
 def show_words_alike(known: Side, questioned: Side) -> None:
     about = "The fullest questioned words, each beside the known word most like it."
     with st.card("Word by word", icon=":material/compare:", caption=about):
-        known_inks, asked = inks_of(known.exhibits), inks_of(questioned.exhibits)
         titles = st.grid(2, min_column_width=100)
         titles.caption("Known")
         titles.caption("Questioned")
-        for first, second in word_pairs(known.vectors, questioned.vectors, asked, 6):
+        for first, second in word_pairs(known, questioned):
             row = st.grid(2, min_column_width=100, vertical_alignment="center")
             with row.container():
-                show_strip([on_paper(known_inks[first])], "A known word")
+                show_strip([on_paper(first)], "A known word")
             with row.container():
-                show_strip([on_paper(asked[second])], "A questioned word")
+                show_strip([on_paper(second)], "A questioned word")
 
 
 heading("One writer or two?", "Weigh questioned writing against known writing. It needs no gallery.")
@@ -122,8 +122,8 @@ if known and questioned:
             comparison = compare_vectors(default_model(), known.vectors, questioned.vectors, population)
             show_result(comparison)
             with tools:
-                comparison_download(default_model(), known.exhibits, questioned.exhibits, comparison)
-            reveal(".st-key-result", [page.digest for page in known.exhibits + questioned.exhibits])
+                comparison_download(default_model(), known, questioned, comparison)
+            reveal(".st-key-result", [page.digest for page in (*known.exhibits, *questioned.exhibits)])
     left, right = st.columns(2)
     if comparison and not comparison.same_writing:
         with left:

@@ -13,15 +13,8 @@ from engine.arrays import Array
 from engine.ink.files import list_files
 from engine.ink.read import Document
 from engine.scoring.model import default_model
-from engine.writers.exhibits import Exhibit, examine
+from engine.writers.exhibits import Exhibit, Side, examine
 from engine.writers.pages import BlankPageError
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    exhibits: list[Exhibit]
-    vectors: Array
-    """(words, D)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +28,7 @@ def examined(document: Document) -> list[Examined]:
     try:
         pages = examine(document)
     except BlankPageError:  # One blank file must not stop a comparison of many.
-        pages = [Exhibit(document.name, document.digest, 1)]
+        pages = [Exhibit(document.label, document.digest, 1)]
     return [_embedded(document, page) for page in pages]
 
 

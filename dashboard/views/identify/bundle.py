@@ -1,16 +1,25 @@
 """A file of several pages: turning to one, and a table with each page's own answer."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dashboard.figures.ranking import NOBODY
+from dashboard.server.jobs import drop_job, find_job, start_job
 from dashboard.server.trays import Item
 from dashboard.text import counted, markdown_text, percent
+from dashboard.views.identify.answered import answered
 from dashboard.widgets.answer import VERDICTS
-from dashboard.widgets.page import progress_bar
-from engine.ink.files import list_files
+from dashboard.widgets.jobs import follow
+from dashboard.widgets.writing import has_marks, marked_page
+from engine.errors import InktraceError
 from engine.ink.read import Document, page_count
-from engine.writers.batch import Row, identify_files
+from engine.parallel import in_parallel
+from engine.progress import Progress
+from engine.writers.findings import Finding, answer_page
 from engine.writers.gallery import Gallery
+from engine.writers.history import record
 
 
 def choose_page(document: Document) -> tuple[int, DeltaGenerator | None]:
@@ -25,30 +34,64 @@ def choose_page(document: Document) -> tuple[int, DeltaGenerator | None]:
     return number, room
 
 
-def show_all_pages(gallery: Gallery, question: Item) -> None:
-    case = ("pages", gallery.name, gallery.revision)
-    if case not in question.notes:
-        # A click meanwhile interrupts this, and it picks up again from the history.
-        with progress_bar("Reading pages") as progress:
-            question.notes[case] = list(
-                map(_cells, identify_files(gallery, list_files(question.document), progress))
-            )
-    rows = question.notes[case]
-    st.table(rows, hide_index=True, border="horizontal", height=230 if len(rows) > 5 else "content")
+def show_all_pages(gallery: Gallery, question: Item) -> list[Finding] | None:
+    """Each page's answer, as the user has marked it. Returns them once every page has been read."""
+    document, count = question.document, page_count(question.document)
+    case = ("pages", gallery.name, gallery.revision, document.sidecar and document.sidecar.digest)
+    whole: list[Finding] = question.notes.setdefault(case, [])
+    job = question.notes.get("job")
+    if job is None or question.notes["job-case"] != case or job is not find_job("pages"):
+        drop_job("pages")
+        start_job("pages", partial(_read_on, gallery, document, whole), {document.digest})
+        job = question.notes["job"] = find_job("pages")
+        question.notes["job-case"] = case
+    if job and follow(job, "Reading pages"):
+        job.result()
+        if len(whole) < count and st.button("Read the other pages", icon=":material/play_arrow:"):
+            drop_job("pages")
+            st.rerun()
+    findings = [_as_marked(gallery, question, finding) for finding in whole.copy()]
+    if findings:
+        height = 230 if len(findings) > 5 else "content"
+        st.table(list(map(_cells, findings)), hide_index=True, border="horizontal", height=height)
+    return findings if len(findings) == count else None
 
 
-def _cells(row: Row) -> dict[str, str]:
-    if row.answer is None:
-        return {
-            "Page": str(row.page),
-            "Verdict": "No writing read",
-            "Likeliest writer": "",
-            "Probability": "",
-        }
-    writer, probability = row.answer.ranking[0]
-    return {
-        "Page": str(row.page),
-        "Verdict": VERDICTS[row.answer.verdict],
-        "Likeliest writer": markdown_text(writer),
+def _read_on(gallery: Gallery, document: Document, findings: list[Finding], progress: Progress) -> None:
+    """From the first page that `findings` lacks."""
+    count = page_count(document)
+    numbers = range(len(findings) + 1, count + 1)
+    pages = in_parallel(partial(answer_page, gallery, document), numbers)
+    for number, (finding, result) in zip(numbers, pages, strict=True):
+        progress(number, count)
+        if len(findings) >= number:  # A job that had been stopped got there after all.
+            continue
+        findings.append(finding)
+        if result:
+            record(gallery, result, document, number)
+
+
+def _as_marked(gallery: Gallery, question: Item, whole: Finding) -> Finding:
+    number = whole.exhibit.page
+    if not has_marks(question.document, number, "asked"):
+        return whole
+    try:
+        return answered(gallery, question, number, marked_page(question.document, number, "asked"))[0]
+    except InktraceError:  # Its own page says why.
+        return whole
+
+
+def _cells(finding: Finding) -> dict[str, str]:
+    page, answer = finding.exhibit, finding.answer
+    cells = {"Page": f"{page.page}{', as marked' * bool(page.left_out or page.cropped)}"}
+    if answer is None:
+        verdict = "Not read" if page.problem else "No handwriting"
+        return cells | {"Verdict": verdict, "Likeliest writer": "", "Probability": ""}
+    first = answer.likeliest
+    writer, probability = (first.writer, first.probability) if first else (NOBODY, answer.stranger)
+    others = dict.fromkeys(hand.writer for hand in finding.hands if hand.writer not in (None, writer))
+    return cells | {
+        "Verdict": VERDICTS[answer.verdict],
+        "Likeliest writer": markdown_text(writer + "".join(f"; also {other}" for other in others)),
         "Probability": markdown_text(percent(probability)),
     }

@@ -1,10 +1,13 @@
 """Identify: bring some writing, and see who wrote it and why."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from dashboard.server.jobs import drop_job
 from dashboard.server.trays import Item, tray
 from dashboard.server.visit import is_public
 from dashboard.text import counted, markdown_text
+from dashboard.views.identify.answered import answered, case_of
 from dashboard.views.identify.bundle import choose_page, show_all_pages
 from dashboard.widgets.answer import reveal, show_evidence, show_ranking, show_verdict
 from dashboard.widgets.gallery import demos, heading_with_choice, open_gallery, switch_gallery
@@ -17,8 +20,8 @@ from engine.ink.read import Document, page_count
 from engine.training.runs import Run
 from engine.writers.answer import Identification
 from engine.writers.demo import Example, load_demo
+from engine.writers.findings import Finding
 from engine.writers.gallery import Gallery
-from engine.writers.hands import word_writers
 from engine.writers.history import record
 from engine.writers.pages import Page
 
@@ -56,13 +59,6 @@ def offer_examples(name: str) -> tuple[Example, ...]:
     return demo.examples
 
 
-@st.cache_resource(scope="session", max_entries=4, show_spinner="Reading the hand")
-def identified(case: object, _gallery: Gallery, _page: Marked) -> tuple[Identification, list[str | None]]:
-    """The answer, and each word's writer."""
-    result = _gallery.identify_writings([_page.kept])
-    return result, word_writers(_gallery.model, _gallery.roster, result)
-
-
 def show_writing(
     document: Document, page: Marked, writers: list[str | None] | None, truth: str | None
 ) -> None:
@@ -76,26 +72,29 @@ def show_writing(
         show_words(page, writers)
 
 
-def answer(gallery: Gallery, question: Item, number: int, truth: str | None) -> None:
+def answer(
+    gallery: Gallery, question: Item, number: int, truth: str | None
+) -> tuple[Finding, DeltaGenerator]:
+    """What it showed, and room for the report's button, which waits for the other pages."""
     document = question.document
     page = marked_page(document, number, "asked")
-    case = (gallery.name, gallery.revision, page.marks)
-    result, writers = identified(case, gallery, page)
+    finding, result = answered(gallery, question, number, page)
     show_verdict(result)
     reveal(".verdict", document.digest)
     writing, ranking = st.columns(2)
     with writing:
-        show_writing(document, page, writers, truth)
+        show_writing(document, page, finding.word_writers, truth)
     with ranking:
         show_ranking(result)
     with ranking if page.found.kind == "page" else st.container():
         show_evidence(gallery, result)
     with st.container(horizontal=True):
-        identification_download(gallery, result, [(document, number, page)])
+        room = st.container(width="content")
         offer_enrolment(gallery, Page(document, number, page.kept, page.chosen), result)
     in_table = page_count(document) > 1 and not page.changed  # `show_all_pages` records those.
-    if not in_table and case not in question.notes:
+    if not in_table and (case := case_of(gallery, page)) not in question.notes:
         question.notes[case] = record(gallery, result, document, number).id
+    return finding, room
 
 
 def offer_enrolment(gallery: Gallery, page: Page, result: Identification) -> None:
@@ -121,6 +120,8 @@ name = heading_with_choice(
     "Who wrote this?", "Bring a word, a line or a page, and see whose hand it is, and why."
 )
 question, truth, run = ask(name)
+if question is None or "job" not in question.notes:
+    drop_job("pages")  # It was reading a file that has gone.
 # After the ways to ask, so that a demo's first enrolment does not hold up the first screen.
 gallery = open_gallery(name)
 if not (run or len(gallery.roster)):
@@ -138,13 +139,18 @@ elif question is None:
 else:
     document = question.document
     number, overview = choose_page(document)
+    shown = None
     with messages():
         if run:
             page = marked_page(document, number, "asked")
             show_writing(document, page, None, truth)
             show_paper_answer(run, [page.kept])
         else:
-            answer(gallery, question, number, truth)
+            shown, room = answer(gallery, question, number, truth)
+    pages = [shown] if shown and not overview else None
     if overview and not run:
-        with overview:
-            show_all_pages(gallery, question)
+        with overview, messages():
+            pages = show_all_pages(gallery, question)
+    if shown:
+        with room:
+            identification_download(gallery, shown, pages)
