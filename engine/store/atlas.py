@@ -45,14 +45,14 @@ def save_set(workspace: Workspace, name: str, pictures: bytes, encoder: str, emb
 
 
 def saved_sets(workspace: Workspace, encoder: str) -> list[tuple[str, bytes, bytes | None]]:
-    """Each set's name and embedding, with its pictures if another encoder made that embedding."""
+    """Each set's name and embedding or, if another encoder made that embedding, its pictures."""
     if not workspace.database.exists():
         return []
     read = workspace.files.read
     with workspace.connect() as db:
         rows = db.execute("FROM digit_sets ORDER BY name").fetchall()
         return [
-            (name, read(embedded), None if own == encoder else read(pictures))
+            (name, read(embedded), None) if own == encoder else (name, b"", read(pictures))
             for name, pictures, own, embedded in rows
         ]
 

@@ -32,6 +32,8 @@ from engine.writers.enrolment import clean_name, storable
 from engine.writers.gallery import Gallery
 from engine.writers.packing import pack_inks, pack_vectors, unpack_inks, unpack_vectors
 
+Export = str | os.PathLike[str] | BinaryIO
+
 FORMAT = 2
 _MANIFEST = "gallery.json"
 _EXPORTED = "writer", "digest", "page", "words", "marks", "model", "inks", "vectors", "note"
@@ -57,7 +59,7 @@ def export_gallery(gallery: Gallery, file: BinaryIO, progress: Progress = silent
 
 
 def import_gallery(
-    source: str | os.PathLike[str] | BinaryIO,
+    source: Export,
     name: str | None = None,
     workspace: Workspace | None = None,
     progress: Progress = silent,
@@ -66,31 +68,38 @@ def import_gallery(
 
     A gallery that has writers is never overwritten. Another model's samples are read again on first use.
     """
-    label = (
-        os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", "the file")
-    )
-    with _checked(str(label)):
+    workspace = workspace or Workspace()
+    with workspace.staging() as staged:
+        # The zip's index is let go before the records are written, since each is as large as the other.
+        gallery, samples = _unpack(source, name, workspace, staged, progress)
+        with workspace.change(*galleries.TABLES, adding=staged) as db:
+            _check_free(db, gallery.name)
+            galleries.add(db, gallery.name, samples)
+            workspace.restamp()
+    return gallery
+
+
+def _unpack(
+    source: Export, name: str | None, workspace: Workspace, staged: Staging, progress: Progress
+) -> tuple[Gallery, list[Sample]]:
+    label = str(source if isinstance(source, str | os.PathLike) else getattr(source, "name", "the file"))
+    with _checked(label):
         archive = _open(source)
     with archive:
-        with _checked(str(label)):
+        with _checked(label):
             manifest = json.loads(unzip(archive, archive.getinfo(_MANIFEST)))
             if manifest["format"] > FORMAT:
                 raise InktraceError("it was exported by a newer Inktrace; upgrade this one")
             own_name, listed = clean_name(manifest["name"]), list(manifest["samples"])
         gallery = Gallery(name or own_name, workspace)
-        with gallery.workspace.connect(progress) as db:
+        with workspace.connect(progress) as db:
             _check_free(db, gallery.name)
-        with gallery.workspace.staging() as staged:
-            reader, samples = _Reader(archive, manifest["format"], gallery.model, staged), []
-            for row in listed:
-                with _checked(str(label)):
-                    samples.append(reader.sample(row))
-                progress(len(samples), len(listed))
-            with gallery.workspace.change(*galleries.TABLES, adding=staged) as db:
-                _check_free(db, gallery.name)
-                galleries.add(db, gallery.name, samples)
-                gallery.workspace.restamp()
-    return gallery
+        reader, samples = _Reader(archive, manifest["format"], gallery.model, staged), []
+        for row in listed:
+            with _checked(label):
+                samples.append(reader.sample(row))
+            progress(len(samples), len(listed))
+    return gallery, samples
 
 
 class _Reader:
@@ -145,7 +154,7 @@ class _Reader:
         return unzip(self._archive, self._archive.getinfo(name))
 
 
-def _open(source: str | os.PathLike[str] | BinaryIO) -> zipfile.ZipFile:
+def _open(source: Export) -> zipfile.ZipFile:
     """The limits on a zip of scans don't apply: whatever could be exported can be imported."""
     try:
         archive = zipfile.ZipFile(source)

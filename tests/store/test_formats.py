@@ -38,7 +38,8 @@ def test_a_workspace_of_each_format_opens_with_all_that_it_held(workspace, tmp_p
     gallery = Gallery("letters")
     assert_whole(gallery)
     assert gallery.samples("O'Brien")[0].name == "/home/owner/scans/0-0.png"
-    assert saved_sets(place, "a new encoder") == [("Mine", b"embedded", b"pictures")]
+    assert saved_sets(place, "encoder") == [("Mine", b"embedded", None)]
+    assert saved_sets(place, "a new encoder") == [("Mine", b"", b"pictures")]
     [past], _ = history.latest(place)
     assert past.ranking[0][0] == "李明" and len(history.reopen(place, past)[0].words) == 1
     with place.connect() as old, Workspace(tmp_path / "new").connect() as new:
