@@ -160,5 +160,6 @@ def _select(db: DuckDBPyConnection, clause: str, values: Sequence[Any]) -> list[
             key: json.loads(value) if key in _AS_JSON else value
             for key, value in zip(columns, row, strict=True)
         }
-        answers.append(Past(**own | {"ranking": tuple(map(tuple, own["ranking"]))}))
+        own["ranking"] = tuple(map(tuple, own["ranking"]))
+        answers.append(Past(**own))
     return answers
