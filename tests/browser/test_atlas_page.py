@@ -21,6 +21,7 @@ def leaf(page, name):
 
 def test_a_cell_and_a_branch_explain_themselves_and_the_views_follow_the_controls(page):
     open_atlas(page)
+    expect(page.locator(".line").first).to_have_css("fill", "none")
     chinese, japanese = (leaf(page, name).get_attribute("data-leaf") for name in ("Chinese", "Japanese"))
     page.locator(f'[data-cell="{chinese} {japanese}"]').click()
     dialog = page.get_by_role("dialog")

@@ -9,6 +9,7 @@ from dashboard.figures.grouping import map_figure, tree_figure
 from dashboard.server.jobs import find_job, is_running, noting, start_job
 from dashboard.text import counted
 from dashboard.views.group.cards import show_groups
+from dashboard.widgets.answer import reveal
 from dashboard.widgets.jobs import follow
 from dashboard.widgets.page import chart, empty_state, heading, messages
 from dashboard.widgets.sources import choose_sources
@@ -71,7 +72,7 @@ def show(grouping: Grouping, key: str) -> None:
     )
     cut = grouping.cut + STRICTNESS[chosen]
     groups = grouping.groups(cut)
-    with found, st.container(horizontal=True, vertical_alignment="center"):
+    with found, st.container(horizontal=True, vertical_alignment="center", key="result"):
         st.subheader(
             f"{counted(max(groups), 'hand')} in {counted(len(groups), 'page')}", anchor=False, width="content"
         )
@@ -79,6 +80,7 @@ def show(grouping: Grouping, key: str) -> None:
         st.download_button(
             "CSV", table, "inktrace-groups.csv", "text/csv", icon=":material/download:", on_click="ignore"
         )
+    reveal(".st-key-result", key)
     pictures = st.container()
     show_groups(grouping.items, groups, key)
     if len(groups) > 1:
