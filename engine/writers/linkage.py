@@ -71,7 +71,8 @@ def confusions(model: Model, index: Index) -> list[Confusion]:
     if len(known) < 2:
         return []
     names, templates = list(known), list(known.values())
-    leading, found = unit(np.array([one.vector[:LEADING] for one in templates])), {}
+    leading = unit(np.array([one.vector[:LEADING] for one in templates]))
+    found: dict[tuple[int, ...], float] = {}
     for start in range(0, len(names), ROWS_AT_ONCE):
         cosines = leading[start : start + ROWS_AT_ONCE] @ leading.T
         np.fill_diagonal(cosines[:, start:], -1)
