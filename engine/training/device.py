@@ -38,7 +38,7 @@ def on_device[Network: nn.Module](network: Network, device: torch.device) -> Net
 def has_bfloat16(device: torch.device) -> bool:
     """Natively. Emulated, it is slower than single precision."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
