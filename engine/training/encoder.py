@@ -176,7 +176,7 @@ class WriterTask:
         random = np.random.default_rng([schedule.seed, epoch])
         picks = random.choice(len(self._words), schedule.steps * schedule.batch // SHOWINGS, p=self._chances)
         seeds = random.integers(1, 2**31, len(picks)) * (random.random(len(picks)) < self._recipe.spoilt)
-        self._pack = self._packed([self._words[pick] for pick in picks], seeds.tolist())
+        self._pack = self._packed([self._words[pick] for pick in picks.tolist()], seeds.tolist())
         self._labels = torch.from_numpy(self._classes[picks]).to(self._device)
         self.glimpsing = epoch < int(self._recipe.glimpses * schedule.epochs)
 
@@ -192,7 +192,7 @@ class WriterTask:
         picks = order[ranks < IMPRINTED]
         self.network.eval()
         with mixed_precision(self._device):
-            words = self._embedded(self._packed([self._words[pick] for pick in picks]), GLIMPSE)
+            words = self._embedded(self._packed([self._words[pick] for pick in picks.tolist()]), GLIMPSE)
         self.network.embed.bias -= words.mean(0)  # type: ignore[operator]
         centres = self.network.centres[:: TWINS if self._recipe.twins else 1]
         labels = torch.from_numpy(self._classes[picks]).to(self._device)
@@ -245,7 +245,9 @@ class WriterTask:
     def _embedded(self, pack: Pack, share: float) -> Tensor:
         """(words, EMBEDDING), from this share of a window at the middle of each."""
         parts = []
-        for picks in torch.arange(len(pack.starts), device=self._device).split(self._recipe.schedule.batch):
+        for picks in torch.split(
+            torch.arange(len(pack.starts), device=self._device), self._recipe.schedule.batch
+        ):
             cells, shares = self.network(pack.windows(picks, *self._window(share), jitter=False))
             parts.append((cells * shares[..., None]).sum(1).float())
         return torch.cat(parts)

@@ -1,6 +1,6 @@
 """Known against questioned writing: one likelihood ratio, and how far to trust it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -9,13 +9,12 @@ import numpy as np
 from engine.arrays import Array
 from engine.errors import InktraceError
 from engine.ink.read import Source
-from engine.parallel import in_parallel
 from engine.scoring.copies import sameness
 from engine.scoring.embeddings import Template, template
 from engine.scoring.index import RIVALS, Adaptation
 from engine.scoring.model import Model, default_model
 from engine.writers.answer import SCRAP
-from engine.writers.exhibits import Exhibit, examine
+from engine.writers.exhibits import examine, side_of
 
 if TYPE_CHECKING:  # Studies compare on hosts that have no DuckDB.
     from engine.writers.gallery import Gallery
@@ -68,17 +67,8 @@ def compare(
 
     The writers of a `population` stand for those who could otherwise have written the questioned side.
     """
-    return compare_exhibits(default_model(), examine(known), examine(questioned), population)
-
-
-def compare_exhibits(
-    model: Model, known: Sequence[Exhibit], questioned: Sequence[Exhibit], population: "Gallery | None" = None
-) -> Comparison:
-    """Each page is embedded on its own, as in enrolment and in the dashboard."""
-    first, second = (
-        np.concatenate(list(in_parallel(model.embed, [page.inks for page in side if page.inks])))
-        for side in (known, questioned)
-    )
+    model = default_model()
+    first, second = (side_of(model, examine(side)).vectors for side in (known, questioned))
     return compare_vectors(model, first, second, population)
 
 
@@ -93,7 +83,9 @@ def compare_vectors(
     llr = _among(model, population, first, second) if population else scorer.llr(both[:1], both[1:]).item()
     score = llr / np.log(10)
     little = min(first.amount, second.amount) < SCRAP
-    strength = 0.0 if little or same_writing else float(reference.bounded(score, both.scarcity.sum()))
+    strength = (
+        0.0 if little or same_writing else float(reference.bounded(np.asarray(score), both.scarcity.sum()))
+    )
     caveats = {
         LITTLE: little,
         REPEATED: len(asked) < len(questioned),

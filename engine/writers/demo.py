@@ -167,7 +167,8 @@ def _split(samples: list[Sample]) -> tuple[list[Document], Document]:
 def _pasted(documents: list[Document]) -> Document:
     """Words in rows, as a page. One word seldom shows that its writer is nobody enrolled."""
     pictures = [decode(document.data) for document in documents]
-    height, width = np.max([picture.shape for picture in pictures], axis=0) + _GAP
+    height, width = np.max([picture.shape for picture in pictures], axis=0).tolist()
+    height, width = height + _GAP, width + _GAP
     if max(height, width) > _LARGEST_WORD:
         return documents[0]
     page = np.full((height * -(-len(pictures) // 4) + _GAP, 4 * width + _GAP), 255, np.uint8)

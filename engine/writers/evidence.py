@@ -48,7 +48,7 @@ def paint(ink: Ink, support: Array) -> Array:
     reach = max(1, len(ink) // 14)
     ink, support = np.pad(ink, 2 * reach), np.pad(support, 2 * reach, "edge")
     near = cv2.GaussianBlur(ink, (0, 0), reach).astype(np.float32)
-    glow = 0.75 * np.abs(support) * (2.5 * near / max(1, near.max())).clip(0, 1)
+    glow = 0.75 * np.abs(support) * (2.5 * near / max(1.0, float(near.max()))).clip(0, 1)
     paper = 255 + glow[..., None] * (np.where(support[..., None] > 0, FOR, AGAINST) - 255)
     return np.asarray(paper * (1 - 0.9 / 255 * ink[..., None]), np.uint8)
 

@@ -39,13 +39,3 @@ def hands_of(model: Model, index: Index, result: Identification) -> list[Hand]:
         Hand(answer, tuple(words.tolist()), tuple(np.unique(lines[words]).tolist()))
         for answer, words in zip(answers, groups, strict=True)
     ]
-
-
-def word_writers(model: Model, index: Index, result: Identification) -> list[str | None]:
-    """The likeliest writer of each word's hand, or None for nobody enrolled."""
-    named = {
-        word: hand.answer.likeliest and hand.answer.likeliest.writer
-        for hand in hands_of(model, index, result)
-        for word in hand.words
-    }
-    return [named[word] for word in range(len(named))]

@@ -21,7 +21,7 @@ from engine.writers.answer import MATCH, NONE, attribute, identify, posterior
 from engine.writers.comparison import LITTLE, NOVELTY, REPEATED, statement
 from engine.writers.evidence import support_map
 from engine.writers.grouping import group_files
-from engine.writers.hands import hands_of, word_writers
+from engine.writers.hands import hands_of
 from engine.writers.linkage import NEAREST, confusions
 
 
@@ -120,8 +120,6 @@ def test_the_demos_stranger_is_nobody_enrolled():
 def test_a_second_hand_on_a_page_stands_out():
     gallery = roster(6)
     result = ask(gallery, draw_lines([0, 0, 3, 0], 1))
-    lines = [word.line for word in result.writings[0].words]
-    assert word_writers(default_model(), gallery, result) == ["3" if line == 2 else "0" for line in lines]
     hands = hands_of(default_model(), gallery, result)
     assert [(hand.writer, hand.lines) for hand in hands] == [("0", (0, 1, 3)), ("3", (2,))]
 
