@@ -13,6 +13,9 @@ from engine.scoring.model import Model
 
 # A distance is this, less the log10 likelihood ratio. No bound on a ratio reaches it.
 NEAREST = 6.0
+# Groups are joined on several pairs' evidence, so their mean log10 ratio may be this much below what one
+# pair needs. That grouped the development writers best.
+SEVERAL_PAIRS = 0.75
 ROWS_AT_ONCE = 256
 
 
@@ -33,9 +36,9 @@ def hand_distances(model: Model, templates: Sequence[Template]) -> Array:
 
 
 def even_odds(distances: Array) -> float:
-    """The distance at which two of these pages are as likely as not to share a writer.
+    """The distance at which two groups of these pages are as likely as not to share a writer.
 
-    That depends on the share of pairs that do, which expectation-maximisation finds from the ratios.
+    That depends on the share of pages' pairs that do, which expectation-maximisation finds from the ratios.
     """
     counts, edges = np.histogram(distances[~np.eye(len(distances), dtype=bool)], 120, (0, 2 * NEAREST))
     ratios, share = 10 ** (NEAREST - (edges[1:] + edges[:-1]) / 2), 0.5
@@ -43,7 +46,7 @@ def even_odds(distances: Array) -> float:
         # Two made-up pairs, one of each kind, keep a few pages from settling it alone.
         share = (counts @ (share * ratios / (share * ratios + 1 - share)) + 2) / (counts.sum() + 4)
     # Most pairs by one writer is no reason to join pages that the evidence parts.
-    return float(NEAREST + min(0, np.log10(share / (1 - share))))
+    return float(NEAREST + min(0, np.log10(share / (1 - share)) + SEVERAL_PAIRS))
 
 
 def hand_tree(distances: Array) -> Array:
