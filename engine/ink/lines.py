@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.ink.maps import Maps
 from engine.ink.markup import LineKind, MarkedLine
+from engine.ink.mask import handwriting_mask
 from engine.nets.sizes import BAND
 
 # These were chosen on the training pages. Lengths are in sizes of the writing.
@@ -103,7 +104,7 @@ def share_ink(maps: Maps, bands: Sequence[Band]) -> list[Strokes]:
     distance, source = cv2.distanceTransformWithLabels(
         (drawn == 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    ink = maps.ink
+    ink = handwriting_mask(maps)
     count, blobs = cv2.connectedComponents(ink)
     y, x = np.divmod(np.flatnonzero(ink.view(bool)), ink.shape[1])
     blob, away = blobs[y, x], 2 * distance[y // 2, x // 2] / maps.size

@@ -18,9 +18,6 @@ from engine.places import ARTIFACTS
 
 KIND, NETWORKS = "page-reader", ("surveyor", "segmenter")
 
-# Chosen on development writers' pages, clean and ruled.
-INK_SHARE, LEAST_INK_CHANCE = 0.3, 0.08
-
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -86,17 +83,6 @@ class Maps:
         hand, printed = np.exp(np.minimum(self.line_logits[1:] - self.line_logits[0], 60))
         total = 1 + hand + printed
         return hand / total, printed / total
-
-    @cached_property
-    def ink(self) -> Array:
-        """1 on the handwriting.
-
-        Where the network doubts a whole line, it doubts each stroke too. Whether the line counts is settled
-        apart, so a pixel is judged against the surest one nearby.
-        """
-        chance = 0.5 + 0.5 * np.tanh(self.ink_logits / 2)
-        surest = cv2.dilate(chance, np.ones((READER_SIZE, 2 * READER_SIZE + 1), np.uint8))
-        return np.asarray(chance > np.maximum(INK_SHARE * surest, LEAST_INK_CHANCE)).view(np.uint8)
 
 
 def survey(grey: Grey, window: Array | None = None) -> Survey:

@@ -24,6 +24,9 @@ SMALLEST = 6
 LEAST_INK = 0.15
 """The ink of a line over the area of its band. Thin, open writing has three times this."""
 
+LEAST_HEIGHT = 0.85
+"""The height of a page's lines of ink over the size surveyed. On development pages it is 1.25 or more."""
+
 
 @dataclass(frozen=True, eq=False)
 class Line:
@@ -110,7 +113,10 @@ def _found_lines(maps: Maps) -> tuple[Line, ...]:
             lines.append(Line(band, polygon, all_ink(maps, band, polygon)))
         elif _is_inked(band, strokes):
             lines.append(Line(band, polygon, strokes))
-    return tuple(lines)
+    heights = [np.ptp(np.quantile(line.strokes.rise, [0.01, 0.99])) for line in lines if line.kind == "hand"]
+    # With no writing to measure, the surveyor zooms in on a pattern, such as dots, until it passes for some.
+    borne_out = bool(heights) and np.median(heights) >= LEAST_HEIGHT * maps.size
+    return tuple(line for line in lines if borne_out or line.kind == "print")
 
 
 def _given_lines(maps: Maps, given: Sequence[MarkedLine]) -> tuple[Line, ...]:

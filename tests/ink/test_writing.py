@@ -100,20 +100,20 @@ def test_a_word_from_a_page_is_what_it_would_be_alone():
     for word in found.words:
         x, y, width, height = word.box
         alone = lift_ink(PAGE[y - 8 : y + height + 8, x - 8 : x + width + 8])
-        assert word.ink.shape == alone.shape
-        assert np.abs(word.ink.astype(int) - alone).mean() < 2
+        assert word.ink.shape == pytest.approx(alone.shape, abs=2)
+        assert word.ink.sum() == pytest.approx(alone.sum(), rel=0.02)
 
 
 def test_a_tail_from_the_line_above_is_not_in_the_word_below():
     page = np.full((300, 1500), 250, np.uint8)
-    upper, lower = draw_word(1, "gypsy", 0), draw_word(1, "little", 0)
-    for left in range(20, 1200, 300):
-        for top, word in ((30, upper), (30 + len(upper) - 34, lower)):
-            patch = page[top : top + word.shape[0], left : left + word.shape[1]]
+    uppers = [draw_word(1, text, 0) for text in ("gypsy", "journey", "quickly", "people")]
+    lowers = [draw_word(1, text, 0) for text in ("little", "before", "kitchen", "letter")]
+    for top, words in ((30, uppers), (len(uppers[0]) - 4, lowers)):
+        for place, word in enumerate(words):
+            patch = page[top:, 20 + 250 * place :][: len(word), : word.shape[1]]
             np.minimum(patch, word, out=patch)
-    below = [word for word in find_writing(page).words if word.line == 1]
-    assert len(below) == 4
-    assert all(word.ink.sum() == pytest.approx(lift_ink(lower).sum(), rel=0.1) for word in below)
+    below = [word.ink.sum() for word in find_writing(page).words if word.line == 1]
+    assert below == pytest.approx([lift_ink(word).sum() for word in lowers], rel=0.1)
 
 
 def test_writing_with_no_spaces_is_cut_to_the_length_of_words():

@@ -15,7 +15,7 @@ def add_clutter(scene: Scene, compositor: Compositor, random: Generator, amount:
     for kind, chance in ((_show_through, through), (_stamp, 0.14), (_facing_page, 0.13)):
         if random.random() < chance * amount:
             kind(scene, compositor, random)
-    for plain, chance in ((_ruling, 0.55), (_stains, 0.2), (_specks, 0.2), (_picture, 0.06), (_desk, 0.16)):
+    for plain, chance in ((_ruling, 0.8), (_stains, 0.2), (_specks, 0.2), (_picture, 0.06), (_desk, 0.16)):
         if random.random() < chance * amount:
             plain(scene, random)
 
@@ -24,7 +24,7 @@ def _ruling(scene: Scene, random: Generator) -> None:
     """Every pattern is a sum of outer products: of rules, or the spans between them, down and across."""
     side, size = scene.side, scene.sizes[0]
     axis = np.arange(side, dtype=np.float32)
-    width = size * log_uniform(random, 0.025, 0.16)
+    width = size * random.uniform(0.03, 0.16)
 
     def rules(places: Array, thick: float = width) -> Array:
         nearest = np.abs(axis[:, None] - places).min(axis=1, initial=side)
@@ -37,11 +37,11 @@ def _ruling(scene: Scene, random: Generator) -> None:
         return rules(starts + length / 2, length)
 
     pitch = size * log_uniform(random, 1.2, 5)
-    followed = len(scene.baselines) > 0 and random.random() < 0.6
-    rows = np.array(scene.baselines) + random.uniform(-0.15, 0.5) * size if followed else every(pitch)
+    followed = len(scene.baselines) > 0 and random.random() < 0.75
+    rows = np.array(scene.baselines) + random.uniform(-0.35, 0.5) * size if followed else every(pitch)
     across = spans(random.uniform(-0.5, 0.5, 1) * side, side) if random.random() < 0.4 else np.ones_like(axis)
     pattern = pick(
-        random, ("solid", "solid", "dotted", "dotted", "squared", "dots", "boxes", "comb", "table")
+        random, ("solid", "solid", "dotted", "dotted", "squared", "dots", "boxes", "boxes", "comb", "table")
     )
     if not scene.baselines and random.random() < 0.3:  # Dots, as they look once the reader has zoomed in.
         dot = random.uniform(2, 12)
@@ -55,7 +55,7 @@ def _ruling(scene: Scene, random: Generator) -> None:
     elif pattern == "dotted":
         step = size * log_uniform(random, 0.15, 0.9)
         dash = width * 1.3 if random.random() < 0.6 else step * random.uniform(0.4, 0.8)
-        cover = np.outer(rules(rows, 1.3 * width), across * rules(every(step), dash))
+        cover = np.outer(rules(rows, 1.3 * width), across * rules(every(max(step, 1.6 * dash)), dash))
     elif pattern == "squared":
         step = size * log_uniform(random, 0.5, 2.5)
         cover = np.maximum(rules(every(step))[:, None], rules(every(step * pick(random, (1, 1, 4)))))
@@ -77,7 +77,7 @@ def _ruling(scene: Scene, random: Generator) -> None:
         cover = _turned(cover, random.normal(0, 1.5))
     if random.random() < 0.25:
         cover = cover * (0.8 + 0.4 * clouds(random, cover.shape, log_uniform(random, 2, 40))).clip(0, 1)
-    scene.mark(cover, random.uniform(0.15, 1))
+    scene.mark(cover, random.uniform(0.15, 1) ** 0.6)
     np.maximum(scene.other, np.minimum(2 * cover, 1), out=scene.other)
 
 

@@ -22,7 +22,7 @@ SIZES, SURVEYED_SIZES = (11, 26), (3.5, 70)
 """The sizes of writing at which lines and ink are learned, and those at which size and direction are."""
 
 # The share of examples that come from each kind of real page. The rest are composed.
-REAL = {"manuscripts": 0.13, "wills": 0.11, "copiste": 0.09, "register": 0.05, "typescript": 0.05}
+REAL = {"manuscripts": 0.09, "wills": 0.08, "copiste": 0.06, "register": 0.05, "typescript": 0.05}
 
 
 class Example(NamedTuple):
@@ -57,7 +57,7 @@ class Examples:
             scene = pick(random, self.sheets[kind]).scene(side, size, random)
         else:
             scene = self.compositor.scene(side, size, random)
-        add_clutter(scene, self.compositor, random, 0.3 if kind else pick(random, (0.3, 1, 1, 1.4)))
+        add_clutter(scene, self.compositor, random, 0.5 if kind else pick(random, (0.3, 1, 1, 1.4)))
         if random.random() < 0.2:
             _crop(scene, random)
         scene = _turned(scene, degrees)
@@ -153,6 +153,9 @@ def _ink(scene: Scene) -> Array:
         & ~other
     )
     weight = np.where(hand | other, np.float32(1), np.float32(0.15)) * (hand | (scene.unsure < 0.2))
+    # Where a dark mark meets the writing are few pixels, but they are the ones that reach the encoder.
+    dark = other & (scene.grey < 0.75 * np.median(scene.grey[::4, ::4]))
+    weight[dark & cv2.dilate(hand.view(np.uint8), np.ones((21, 21), np.uint8)).view(bool)] *= 3.5
     return np.stack([kept, weight], dtype=np.float32)
 
 

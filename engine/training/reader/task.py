@@ -65,7 +65,7 @@ class ReaderTask:
         )
         return {
             "lines": 5 * line_loss(line_logits.float(), lines),
-            "ink": 10 * (functional.softplus(ink_logits[:, 0].float() * (1 - 2 * kept)) * weight).mean(),
+            "ink": 14 * (functional.softplus(ink_logits[:, 0].float() * (1 - 2 * kept)) * weight).mean(),
         } | survey_losses(self.network["surveyor"](picture).float(), cells, pose)
 
     def _stacked(self, rows: Sequence[tuple[Array, ...]]) -> list[Tensor]:
