@@ -8,11 +8,11 @@ from engine.ink.maps import Maps
 from engine.nets.sizes import READER_SIZE
 
 # Chosen on development writers' pages, clean and ruled. All are of a pixel's chance over the surest nearby.
-SURE, REJECTED = 0.55, 0.1
-WHOLE, MOST_REJECTED = 0.5, 0.06
+SURE, REJECTED = 0.45, 0.04
+WHOLE, MOST_REJECTED = 0.35, 0.08
 """A mark is kept whole if its mean is over the first, and no more than the second's share is rejected."""
 
-LEAST_SUREST = 0.25
+LEAST_SUREST = 0.2
 MARK = 0.3
 """A mark has at least this share of the handwriting's darkness."""
 
