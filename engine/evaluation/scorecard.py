@@ -18,7 +18,7 @@ from engine.scoring.model import FIGURES, Model
 from engine.training.corpus import Role, chosen_sets, cut_samples, samples_for
 
 WORD_SETS = ("iam-words", "cedar-words", "ahawp-words", "dhsd-words")
-PAGE_SETS = ("icdar2013-pages", "icfhr-pages", "manuscripts-pages", "wills-pages", "copiste-pages")
+PAGE_SETS = ("icfhr-pages", "copiste-pages", "wills-pages", "manuscripts-pages", "icdar2013-pages")
 # The steps are measured on this set's pairs, and the scorer is fitted once more without it.
 PROBED = "icdar2013-pages"
 

@@ -99,18 +99,28 @@ class Adaptation:
         """A few dozen probes together cost far less than each alone. The writer `last` ends every list."""
         found, rows = self.candidates(probes, last), np.arange(len(probes))[:, None]
         known, asked = scorer.side(found.templates), scorer.side(probes)
-        cosines = (asked.vector @ known.vector.T)[rows, found.places]
-        best = found.places[rows[:, 0], cosines.argmax(axis=1)]
-        around_best = (known.vector[best] @ known.vector.T)[rows, found.places]
-        own = np.broadcast_arrays(
+        likeness = found.adapted + found.nearest
+        first = rows, likeness.argmax(axis=1)[:, None]
+        best, cosines = found.places[first], (asked.vector @ known.vector.T)[rows, found.places]
+        around_best = (known.vector[best[:, 0]] @ known.vector.T)[rows, found.places]
+        own = [
             (_rivals(cosines) - asked.level).clip(0)[:, None],
-            (_rivals(around_best) - known.level[best]).clip(0)[:, None],
-            found.adapted,
-            found.nearest,
-            np.float32(self._strength),
-            self._strength * cosines,
+            (_rivals(around_best)[:, None] - known.level[best]).clip(0),
+            found.adapted[first],
+            found.nearest[first],
+            np.full(best.shape, self._strength, np.float32),
+            self._strength * cosines[first],
+        ]
+        # What best tells a stranger is not what best ranks the writers. So the likest writer gets the pair's
+        # terms, and each other writer also gets terms for how far behind they are.
+        measures = likeness, known.scarcity[found.places], known.level[found.places]
+        scarce = known.scarcity[best], asked.scarcity[:, None]
+        conditions = 1, *scarce, self._strength, np.tanh(asked.novelty[:, None] / 2)
+        behind = np.stack(
+            [(one - one[first]) * condition for one in measures for condition in conditions], -1
         )
-        return Shortlists(found.writers, terms(known, asked, found.places, own))
+        shared = terms(known, asked, best, own).repeat(behind.shape[1], axis=1)
+        return Shortlists(found.writers, np.concatenate([shared, behind], axis=-1))
 
     def candidates(self, probes: Sequence[Template], last: str | None = None) -> Candidates:
         asked, rows = np.array([one.vector for one in probes]), np.arange(len(probes))[:, None]

@@ -20,7 +20,7 @@ RANKED = 10
 # The prior: a stranger is as likely as any one enrolled writer, and at least this likely.
 LEAST_STRANGER = 0.1
 # The probability that a writer needs for `match`, and a stranger for `none`.
-MATCH, NONE = 0.98, 2 / 3
+MATCH, NONE = 0.99, 2 / 3
 # In typical words. Less than this is a dot, a dash or a single stroke.
 SCRAP = 0.25
 # Words whose first writer is not this many times as probable as the second are read again, with more care.
