@@ -25,8 +25,8 @@ class Pack:
         self.shapes = torch.from_numpy(shapes).to(device)
         # A blank border lets any position outside a word be clamped onto it.
         pixels = np.zeros(shapes.prod(1).sum(), np.uint8)
-        for word, start, (height, width) in zip(words, self.starts.tolist(), shapes.tolist(), strict=True):
-            pixels[start : start + height * width].reshape(height, width)[1:-1, 1:-1] = word
+        for word, start, (height, width) in zip(words, self.starts.tolist(), shapes, strict=True):
+            pixels[start : start + height * width].reshape(int(height), int(width))[1:-1, 1:-1] = word
         self.pixels = torch.from_numpy(pixels).to(device)
 
     def windows(self, picks: Tensor, height: int, width: int, jitter: bool) -> Tensor:

@@ -25,7 +25,7 @@ from engine.parallel import in_parallel
 from engine.progress import Progress, silent
 from engine.training.augment import TWINS, Pack, blank_cells, make_twins, vary_tone
 from engine.training.corpus import Labelled
-from engine.training.device import mixed_precision, pick_device
+from engine.training.device import memory_format, mixed_precision, on_device, pick_device
 from engine.training.loop import Epoch, Schedule, train
 
 # The additive-margin softmax of Wang et al. (2018, CosFace), with smoothed labels.
@@ -109,7 +109,7 @@ class Classifier(nn.Module):
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """Fragments' embeddings (batch, fragments, EMBEDDING), and shares of the ink (batch, fragments)."""
-        neck = self.encoder.maps(windows.contiguous(memory_format=torch.channels_last))[-1]
+        neck = self.encoder.maps(windows.contiguous(memory_format=memory_format(windows.device)))[-1]
         return self.embed(neck).flatten(2).mT, ink_shares(windows).flatten(1)
 
     def cosines(self, embeddings: Tensor) -> Tensor:
@@ -161,7 +161,7 @@ class WriterTask:
         stem = self.network.encoder.conv1, self.network.encoder.bn1, self.network.encoder.layer1
         self._frozen = [part.requires_grad_(False) for part in stem] if recipe.frozen_stem else []
         self._device = pick_device()
-        self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        on_device(self.network, self._device)
         self._recipe, self._words, self._chances = recipe, training.words, chances(training)
         self.fingerprint = recipe, [int(word.sum()) for word in training.words], self._classes
         self._validation = None

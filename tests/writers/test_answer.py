@@ -139,7 +139,7 @@ def test_one_hand_under_two_names_is_the_likeliest_confusion():
 
 
 def test_a_comparison_favours_the_truth_and_its_error_rates_bear_it_out():
-    same, different = (compare(draw_page(1, 0, lines=3), draw_page(hand, 1, lines=3)) for hand in (1, 4))
+    same, different = (compare(draw_page(0, 0, lines=3), draw_page(hand, 1, lines=3)) for hand in (0, 2))
     assert different.log10_lr < -1 and same.log10_lr > 0.5
     assert "one writer rather" in same.statement and "two writers rather" in different.statement
     assert 0 < same.false_support <= 10**-same.log10_lr
