@@ -95,7 +95,7 @@ def show_words(page: Marked, writers: Sequence[str | None] | None = None) -> Non
     legend = [(f"{name} · {counted(count, 'word')}", colours[name]) for name, count in tally]
     if others := len(names) - sum(count for _, count in tally):
         legend.append((f"Unclear · {counted(others, 'word')}", GREY))
-    words = [
+    words: list[dict[str, object]] = [
         {
             "id": _id(word),
             "line": word.line,

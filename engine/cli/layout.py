@@ -47,7 +47,7 @@ def layout(
         return target
 
     with progress_bar("Reading") as progress:
-        for page in lay_out(files, out and (format or "alto"), progress):
+        for page in lay_out(files, (format or "alto") if out else None, progress):
             if not isinstance(page, Unread):
                 try:
                     _report(page, out and write(page, out), as_json)

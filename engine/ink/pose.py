@@ -159,7 +159,7 @@ def _tilt(maps: Maps, shortest: float) -> float:
     if not lines:
         return 0
     slopes, lengths = (
-        [np.polyfit(*line.T, 1)[0] for line in lines],
+        [np.polyfit(line[:, 0], line[:, 1], 1)[0] for line in lines],
         [np.ptp(line[:, 0]) for line in lines],
     )
     return float(np.degrees(np.arctan(np.quantile(slopes, 0.5, weights=lengths, method="inverted_cdf"))))
