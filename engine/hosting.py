@@ -12,7 +12,7 @@ _VARIABLE = "INKTRACE_LAUNCH"
 
 @dataclass(frozen=True)
 class Launch:
-    """How the server was started: where it listens, which galleries visitors may see, and the owner's token."""
+    """How the server started: where it listens, the galleries that visitors see, and the owner's token."""
 
     address: str
     public: bool

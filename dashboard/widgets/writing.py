@@ -14,8 +14,8 @@ from dashboard.text import counted
 from dashboard.widgets.component import component
 from engine.errors import InktraceError
 from engine.ink.read import Document
-from engine.ink.reading import Reading, read_lines
-from engine.ink.writing import Box, Word, Writing, cut_word, writing_of
+from engine.ink.reading import Reading
+from engine.ink.writing import Box, Word, Writing, see, writing_of
 from engine.reports.reading_picture import tinted
 from engine.writers.pages import refusing, see_page
 
@@ -164,7 +164,7 @@ def _seen(
         return see_page(_document, number)
     x, y, width, height = crops[-1]
     grey = _seen(digest, key, number, crops[:-1], _document).image[y : y + height, x : x + width]
-    return cut_word(grey) or read_lines(grey)
+    return see(grey)
 
 
 @st.cache_resource(scope="session", max_entries=6, show_spinner=False)

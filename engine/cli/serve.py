@@ -89,7 +89,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 
 def _open(url: str) -> None:
-    """On Linux every account can read a browser's command line, so the token goes by way of a private file."""
+    """On Linux every account can read a browser's command line, so the token goes by a private file."""
     if sys.platform != "linux":
         webbrowser.open(url)
         return

@@ -11,10 +11,10 @@ import numpy as np
 from engine.arrays import Array, Grey, Ink
 from engine.errors import InktraceError
 from engine.ink.clean import lift_ink
-from engine.ink.measures import stroke_width
+from engine.ink.measures import stroke_width, trail
 from engine.ink.pose import moved, zoomed
 from engine.ink.reading import Reading, check_picture, read_lines
-from engine.ink.words import cut_words, is_one_word
+from engine.ink.words import LONGEST_TRAIL, cut_words, is_one_word
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
@@ -52,16 +52,33 @@ class Writing:
 
 def find_writing(grey: Grey) -> Writing:
     """Find the handwritten words in a picture of a word, a line or a page."""
-    return cut_word(grey) or writing_of(read_lines(grey))
+    seen = see(grey)
+    return seen if isinstance(seen, Writing) else writing_of(seen)
 
 
-def cut_word(grey: Grey) -> Writing | None:
+def see(grey: Grey) -> Writing | Reading:
+    """A cut word as it is, and any other picture's lines."""
+    if word := _neat_word(grey):
+        return word
+    reading = read_lines(grey)
+    # A word with loops, dots or wide gaps is not neat, and may be too short for the reader to see a line.
+    if not reading.used() and grey.size <= CROP_PIXELS:
+        with suppress(InktraceError):
+            ink = lift_ink(grey)
+            mask = (ink > 96).view(np.uint8)
+            small = is_one_word(mask) if reading.lines else trail(mask) < LONGEST_TRAIL
+            if small and not _is_ruled(ink) and ink.size > grey.size / 5:
+                return _whole(grey, ink)
+    return reading
+
+
+def _neat_word(grey: Grey) -> Writing | None:
     """The picture as one word, if that is all that it shows. Whoever cut it out did the reader's work."""
     check_picture(grey)
     with suppress(InktraceError):  # Shadow or a desk may hide ink that the reader finds.
         crop = zoomed(grey, 1 / np.ceil(np.sqrt(grey.size / CROP_PIXELS)))
         if _is_clean_word(ink := lift_ink(crop)) and (crop is grey or _is_close_up(ink, crop)):
-            return Writing(grey, (Word((0, 0, *grey.shape[::-1]), 0, ink),), "word")  # type: ignore[arg-type]
+            return _whole(grey, ink)
     return None
 
 
@@ -105,12 +122,19 @@ def _lifted(reading: Reading, line: int, x: Array, y: Array) -> Word:
     return Word((*box[0].tolist(), *(box[1] - box[0]).tolist()), line, ink)
 
 
+def _whole(grey: Grey, ink: Ink) -> Writing:
+    return Writing(grey, (Word((0, 0, grey.shape[1], len(grey)), 0, ink),), "word")
+
+
+def _is_ruled(ink: Ink) -> bool:
+    return bool(ink.shape[1] > 60 and ink[:, 2:-2].min(axis=1).any())
+
+
 def _is_clean_word(ink: Ink) -> bool:
     """One word, with no ruling, shadow or far speck lifted along with it."""
     mask = (ink > 96).view(np.uint8)
-    ruled = ink.shape[1] > 60 and ink[:, 2:-2].min(axis=1).any()
     shadowed = np.count_nonzero(ink) > 3 * np.count_nonzero(mask)
-    return bool(not (ruled or shadowed) and mask.any(axis=1).mean() > 0.7 and is_one_word(mask))
+    return bool(not (_is_ruled(ink) or shadowed) and mask.any(axis=1).mean() > 0.7 and is_one_word(mask))
 
 
 def _is_close_up(ink: Ink, crop: Grey) -> bool:

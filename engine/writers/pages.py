@@ -13,7 +13,7 @@ from engine.ink.files import File
 from engine.ink.markup import MarkedLine, marked_lines
 from engine.ink.read import PIXELS_IN_HAND, Document, UnreadableError, naming, page_count, read_page
 from engine.ink.reading import Reading, read_lines
-from engine.ink.writing import Writing, cut_word, writing_of
+from engine.ink.writing import Writing, see, writing_of
 from engine.parallel import bunches, in_parallel, one_blas_thread
 from engine.progress import Progress, silent
 from engine.scoring.model import Model
@@ -69,11 +69,11 @@ def find_page(document: Document, number: int) -> Page:
 
 
 def see_page(document: Document, number: int) -> Writing | Reading:
-    """A neatly cut word as it is, and any other page's lines."""
+    """A cut word as it is, and any other page's lines."""
     grey = read_page(document, number)
-    with refusing(document, number):
-        word = None if document.sidecar else cut_word(grey)
-    return word or page_reading(document, number, grey)
+    given = given_lines(document, number, grey)
+    with refusing(document, number), PIXELS_IN_HAND.taking(grey.size):
+        return read_lines(grey, given) if given else see(grey)
 
 
 def page_reading(document: Document, number: int, grey: Grey) -> Reading:

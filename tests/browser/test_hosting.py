@@ -43,7 +43,8 @@ def cookie(server):
 def watch_sockets(page):
     """Chromium's offline mode only stalls a websocket, so the server would not know that it had gone."""
     page.add_init_script("""WebSocket = class extends WebSocket {
-        constructor(url, protocols) { super(window.cut ? `${url}-cut` : url, protocols); window.socket = this }
+        constructor(url, protocols) { super(window.cut ? `${url}-cut` : url, protocols);
+            window.socket = this }
     }""")
 
 

@@ -262,7 +262,7 @@ def test_removing_a_writer_leaves_none_of_their_bytes(gallery, letter, workspace
             letter.data[500:540],
             word(2, 0).data[500:540],
         ),
-        *(known.vectors[-1, :8].tobytes(), pack_inks(known.inks[-1:])[200:240]),
+        *(known.vectors["vector"][-1, :8].tobytes(), pack_inks(known.inks[-1:])[200:240]),
     ]
     held = bytes_in(workspace)
     assert all(trace in held for trace in traces) and any((workspace / "cache").iterdir())

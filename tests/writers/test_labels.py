@@ -9,7 +9,7 @@ import pypdfium2
 from engine.ink.files import list_files
 from engine.ink.read import Document
 from engine.store import Workspace
-from engine.writers.exhibits import examine
+from engine.writers.findings import find_all
 from engine.writers.gallery import Gallery
 from engine.writers.publishing import furnish
 from engine.writers.report import identification_report
@@ -35,7 +35,7 @@ def test_exports_published_galleries_and_reports_hold_no_path_of_the_owners(tmp_
     furnish(Workspace(tmp_path / "template"), ["default"])
     assert b"known/0-0.png" in (published := bytes_in(tmp_path / "template")) and b"secret" not in published
 
-    exhibits = examine(saved(tmp_path / "secret/asked", [word(0, 9)]))
-    report = pypdfium2.PdfDocument(identification_report(gallery, exhibits, gallery.identify(word(0, 9))))
+    findings = find_all(gallery, saved(tmp_path / "secret/asked", [word(0, 9)]))
+    report = pypdfium2.PdfDocument(identification_report(gallery, findings, findings[0].answer, findings[0]))
     text = "".join(page.get_textpage().get_text_bounded() for page in report)
     assert "asked/0-9.png" in text and "secret" not in text

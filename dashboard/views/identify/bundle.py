@@ -52,8 +52,8 @@ def show_all_pages(gallery: Gallery, question: Item) -> list[Finding] | None:
             st.rerun()
     findings = [_as_marked(gallery, question, finding) for finding in whole.copy()]
     if findings:
-        height = 230 if len(findings) > 5 else "content"
-        st.table(list(map(_cells, findings)), hide_index=True, border="horizontal", height=height)
+        rows = list(map(_cells, findings))
+        st.table(rows, hide_index=True, border="horizontal", height=230 if len(rows) > 5 else "content")
     return findings if len(findings) == count else None
 
 

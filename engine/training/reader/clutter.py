@@ -152,7 +152,7 @@ def _specks(scene: Scene, random: Generator) -> None:
             cover, tuple(spot), int(log_uniform(random, 0.04, 0.2) * scene.sizes[0]), 255, -1, cv2.LINE_AA
         )
     if random.random() < 0.3:
-        cv2.line(cover, tuple(spots[0] * (1, 0)), (spots[1, 0], scene.side), 150, 1, cv2.LINE_AA)
+        cv2.line(cover, tuple(spots[0] * (1, 0)), (int(spots[1, 0]), scene.side), 150, 1, cv2.LINE_AA)
     scene.mark(cover / np.float32(255), random.uniform(0.4, 1))
     if random.random() < 0.4:
         hole = cv2.circle(
@@ -163,9 +163,11 @@ def _specks(scene: Scene, random: Generator) -> None:
 
 def _picture(scene: Scene, random: Generator) -> None:
     """A photograph, a logo or a bar code."""
-    left, top = random.integers(-20, scene.side, 2)
+    left, top = map(int, random.integers(-20, scene.side, 2))
     where = np.zeros_like(scene.lines)
-    lay(where, np.ones((random.uniform(2, 12, 2) * scene.sizes[0]).astype(int), np.uint8), left, top)
+    lay(
+        where, np.ones([int(side * scene.sizes[0]) for side in random.uniform(2, 12, 2)], np.uint8), left, top
+    )
     scene.cover(where > 0, _texture(scene.side, random))
 
 

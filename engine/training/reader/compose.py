@@ -56,7 +56,7 @@ class Compositor:
         pitch, wander = log_uniform(random, 1.6, 4.6), random.uniform(0, 0.03)
         y, row = top, pick(random, rows)
         while row and y < max(bottom, top + 1):
-            x = left + random.uniform(0, size)
+            x = float(left + random.uniform(0, size))
             for kind in row:
                 room = right - x if len(row) == 1 else random.uniform(2, 12) * sizes[kind]
                 slope = random.normal(0, wander) if kind == HAND else 0
@@ -98,7 +98,7 @@ def _write(
     """Write whole words from this point of a baseline, as many as fit. Returns where they end."""
     zoom = size / STORED_SIZE
     wide = zoom * random.uniform(0.9, 1.1)
-    first = random.integers(max(1, np.searchsorted(strip.words[:, 0], LENGTH - room / wide)))
+    first = random.integers(max(1, int(np.searchsorted(strip.words[:, 0], LENGTH - room / wide))))
     last = max(first, np.searchsorted(strip.words[:, 1], strip.words[first, 0] + room / wide) - 1)
     ink = strip.ink[:, strip.words[first, 0] : strip.words[last, 1]]
     width, height = max(1, round(ink.shape[1] * wide)), round(len(ink) * zoom)

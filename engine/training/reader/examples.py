@@ -106,7 +106,7 @@ def _turned(scene: Scene, degrees: float) -> Scene:
     scene.cover(scene.beyond > 0, scene.grey)
     if degrees == 0:
         return scene
-    turn = cv2.getRotationMatrix2D(((scene.side - 1) / 2, (scene.side - 1) / 2), -degrees, 1)
+    turn: Array = cv2.getRotationMatrix2D(((scene.side - 1) / 2, (scene.side - 1) / 2), -degrees, 1)
     turn[:, 2] -= (scene.side - SIDE) / 2
     grey, hand, other, unsure, lines, beyond = (
         cv2.warpAffine(layer, turn, (SIDE, SIDE), None, int(layer.dtype != np.uint8), cv2.BORDER_REPLICATE)
@@ -116,12 +116,14 @@ def _turned(scene: Scene, degrees: float) -> Scene:
 
 
 def _captured(scene: Scene, random: Generator, real: bool) -> Array:
-    grey = scene.grey
+    grey: Array = scene.grey
     if not real and scene.strength > 0.55 and random.random() < 0.18 and np.median(grey[::4, ::4]) > 0.9:
         # A fax or a copier thresholds at a finer grain than the reader sees.
         fine = cv2.resize(grey, None, fx=2, fy=2) + 0.04 * clouds(random, (2 * SIDE, 2 * SIDE), 2)
         level = 1 - scene.strength * random.uniform(0.2, 0.45)
-        return cv2.resize((fine > level).astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        return np.asarray(
+            cv2.resize((fine > level).astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        )
     if random.random() < 0.25:
         return grey
     if random.random() < 0.4 and scene.strength > 0.35:  # Both faint and blurred is what show-through is.
@@ -142,7 +144,7 @@ def _captured(scene: Scene, random: Generator, real: bool) -> Array:
             ".jpg", (255 * grey).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(35, 90))]
         )
         grey = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)) / np.float32(255)
-    return grey
+    return np.asarray(grey)
 
 
 def _ink(scene: Scene) -> Array:

@@ -99,7 +99,7 @@ def _strip(words: Sequence[Ink], random: Generator, level: bool = False, directe
     space = STORED_SIZE * (random.uniform(0.25, 0.8) if level else log_uniform(random, 0.25, 2))
     ink, spans, left = np.zeros((HEIGHT, LENGTH), np.uint8), [], 0
     while left < LENGTH:
-        for index in random.permutation(len(words)):
+        for index in map(int, random.permutation(len(words))):
             weights = np.square(profiles[index]) + 1e-9
             middle = zoom * (np.average(np.arange(len(weights)), weights=weights) + 0.5)
             word = rescale(words[index], zoom)
@@ -190,14 +190,19 @@ def _typeset(path: Path, alphabet: str, random: Generator, typed: bool = False) 
         )
         if alphabet.isascii():
             text = str(random.integers(10 ** len(text))) if random.random() < 0.08 else text
-            text += pick(random, ".,:;)?") if random.random() < 0.2 else ""
+            text += pick(random, list(".,:;)?")) if random.random() < 0.2 else ""
         text = text.upper() if capitals else text.capitalize() if random.random() < 0.25 else text
         sheet = Image.new("L", (round(font.getlength(text)) + 40, 110))
         pen = ImageDraw.Draw(sheet)
         for place, part in enumerate(text if typed else [text]):
             spot = np.array([20 + font.getlength(text[:place]), 72]) + typed * random.normal(0, 0.9, 2)
             pen.text(
-                tuple(spot), part, 255 - typed * int(random.integers(110)), font, "ls", stroke_width=weight
+                (float(spot[0]), float(spot[1])),
+                part,
+                255 - typed * int(random.integers(110)),
+                font,
+                "ls",
+                stroke_width=weight,
             )
         words.append(_trimmed(np.asarray(sheet)))
     return words
