@@ -37,7 +37,9 @@ def measure_pad(model: Model, role: Role = "test") -> Figures:
         )
         for split, count in (("train", FEW_WORDS), ("test", ASKED))
     )
-    probes, own, friends = embedded(model, asked, quick=True), [], []
+    probes = embedded(model, asked, quick=True)
+    own: list[bool] = []
+    friends: list[bool] = []
     for visitor, words in by_writer(embedded(model, known)).items():
         for answer, probe in zip(answers_to(model, gallery | {visitor: words}, probes), probes, strict=True):
             passed = bool(answer and answer.verdict == "match" and answer.ranking[0].writer == visitor)

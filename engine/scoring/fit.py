@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, spaced
 from engine.errors import InktraceError
+from engine.places import ARTIFACTS
 from engine.progress import Progress, silent
 from engine.scoring.embeddings import Projection, template
 from engine.scoring.features import Extractor
@@ -34,7 +35,7 @@ GALLERIES = 4
 FOLDS = 3
 # It keeps the weights finite where every case is answered rightly, and small where few cases bear on them.
 RIDGE = 0.02
-# And this keeps them near a tuned model's earlier weights, which far more writers set.
+# And this keeps them near an earlier model's weights, which far more writers set.
 STARTED_RIDGE = 20
 # Cells of the reference, and the pairs of one writer and of two in each.
 CELLS, SAME_PAIRS, DIFFERENT_PAIRS = 6, 2000, 10_000
@@ -99,35 +100,42 @@ def fit_backend(training: Sets, development: Sets) -> Backend:
         )
         runs = [(replace(one, novelty_weights=novelty), trial) for one, trial in runs]
 
-    return _weighted(projection, runs, development, None)
+    # One or two sets are too few to settle the weights alone, so they start from the shipped model's.
+    near = Backend.load(ARTIFACTS / "encoder").scorer if len(folds) < FOLDS else None
+    return _weighted(projection, runs, development, near)
 
 
 def refit_backend(start: Backend, training: Sets, development: Sets) -> Backend:
     """A few writers can't replace what `start` knows. They join its cohort, and draw its weights."""
     own, drawn = _unweighted(start.projection, training, development, np.random.default_rng(0))
     scorer = replace(start.scorer, cohort=np.vstack([start.scorer.cohort, own.cohort]))
-    return _weighted(start.projection, [(scorer, trial) for trial in drawn], development, start)
+    fitted = _weighted(start.projection, [(scorer, trial) for trial in drawn], development, start.scorer)
+    # A few writers' pairs could support no ratio of any strength.
+    population = f"{start.population} Tuned and recalibrated: {_listed(_writers(development))}."
+    return replace(fitted, reference=start.reference, population=population)
 
 
 def _weighted(
-    projection: Projection, runs: Sequence[tuple[Scorer, Trial]], development: Sets, start: Backend | None
+    projection: Projection, runs: Sequence[tuple[Scorer, Trial]], development: Sets, near: Scorer | None
 ) -> Backend:
     if not runs:
         raise InktraceError("Calibration needs a data set of at least twelve writers, with two words each.")
     pairs, scorer = [_pair_terms(*run) for run in runs], runs[0][0]
-    weights = fit_weights([_pairs(every, same) for every, _, same in pairs], start and scorer.weights)
-    adapted = fit_weights([_gallery(*run) for run in runs], start and scorer.adapted_weights)
-    writers = {
-        Path(name).name: len({one.writer for one in some}) for name, some in development.items() if some
-    }
-    scorer = replace(scorer, weights=weights, adapted_weights=adapted)
-    sets = ", ".join(f"{count} from {name}" for name, count in writers.items())
-    if start:  # A few writers' pairs could support no ratio of any strength.
-        return Backend(
-            projection, scorer, start.reference, f"{start.population} Tuned and recalibrated: {sets}."
-        )
-    population = f"The reference pairs are by {sum(writers.values())} writers kept out of training: {sets}."
-    return Backend(projection, scorer, _reference(weights, pairs, writers), population)
+    weights = fit_weights([_pairs(every, same) for every, _, same in pairs], near.weights if near else None)
+    adapted = fit_weights([_gallery(*run) for run in runs], near.adapted_weights if near else None)
+    scorer, writers = replace(scorer, weights=weights, adapted_weights=adapted), _writers(development)
+    population = f"The reference pairs are by {sum(writers.values())} writers kept out of training"
+    return Backend(
+        projection, scorer, _reference(weights, pairs, writers), f"{population}: {_listed(writers)}."
+    )
+
+
+def _writers(sets: Sets) -> dict[str, int]:
+    return {Path(name).name: len({one.writer for one in some}) for name, some in sets.items() if some}
+
+
+def _listed(writers: dict[str, int]) -> str:
+    return ", ".join(f"{count} from {name}" for name, count in writers.items())
 
 
 def _unweighted(
@@ -143,7 +151,7 @@ def _unweighted(
             template(projection(one.features[1], one.amounts[1]))
             for one in spaced(sittings, len(writers) // 2)
         ]
-    drawn = []
+    drawn: list[Trial] = []
     for sittings in development.values():
         count = np.sqrt(len({one.writer for one in sittings})) * (1 + any(one.apart for one in sittings))
         drawn += trials(projection, sittings, round(GALLERIES * count / 2), random)
