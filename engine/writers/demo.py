@@ -167,7 +167,7 @@ def _split(samples: list[Sample]) -> tuple[list[Document], Document]:
 def _pasted(documents: list[Document]) -> Document:
     """Words in rows, as a page. One word seldom shows that its writer is nobody enrolled."""
     pictures = [decode(document.data) for document in documents]
-    height, width = np.max([picture.shape for picture in pictures], axis=0).tolist()
+    height, width = (max(picture.shape[axis] for picture in pictures) for axis in (0, 1))
     height, width = height + _GAP, width + _GAP
     if max(height, width) > _LARGEST_WORD:
         return documents[0]
