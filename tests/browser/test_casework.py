@@ -17,6 +17,7 @@ def test_two_sides_are_compared_a_word_is_left_out_and_the_report_says_so(page):
     settle(page)
     blank = png("back.png", np.full((400, 400), 250, np.uint8))
     uploads = page.locator("input[type=file]")
+    expect(uploads).to_have_count(2)
     uploads.nth(0).set_input_files([written("first.png", 1, 0), written("second.png", 1, 1), blank])
     expect(page.get_by_text("Left out, with no handwriting: back.png")).to_be_visible()
     expect(page.get_by_text("Using 16 words from 2 pages.")).to_be_visible()

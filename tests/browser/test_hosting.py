@@ -196,4 +196,4 @@ def test_ten_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, 
                 page.wait_for_timeout(200)
             assert visits(hosted) == []
         page.get_by_role("button", name="Start a new visit").click()
-        expect(page.get_by_text("The answer appears here")).to_be_visible()
+        expect(page.get_by_text("Nobody is enrolled in this gallery")).to_be_visible()

@@ -83,7 +83,7 @@ def test_odd_names_stay_text(page, server):
 def test_writers_and_samples_turn_their_pages_apart_when_they_have_as_many(page, server):
     gallery = Gallery.open("Crowded", Workspace(server.home))
     for number in range(13):
-        words = [draw_word(number % 12, "page", seed) for seed in range(1 if number else 10)]
+        words = [draw_word(number % 12, "page", 10 * number + seed) for seed in range(1 if number else 10)]
         gallery.enrol(f"Hand {number}", words)
     page.goto("/writers")
     choose(page, "Gallery", "Crowded")
