@@ -104,7 +104,8 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   };
 
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.style.maxHeight = several ? "70vh" : "140px";
+  // A refused page leaves room for the reason below it.
+  svg.style.maxHeight = !words.length ? "30vh" : several ? "70vh" : "140px";
   const marks = several ? [...words.map(drawWord), ...lines.flatMap(drawLine)] : [];
   svg.replaceChildren(shape("image", { href: data.picture, width, height }), ...marks);
   legend.replaceChildren(
