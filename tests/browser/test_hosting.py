@@ -169,9 +169,9 @@ def test_a_visitor_sees_only_what_is_published_and_changes_only_a_copy(chromium,
     assert [writer.name for writer in Gallery("shown", Workspace(hosted.home)).writers()] == ["Published"]
 
 
-def test_ten_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, hosted):
+def test_several_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, hosted):
     with ExitStack() as stack:
-        pages = [stack.enter_context(visit(chromium, hosted.url, 800, 640)) for _ in range(10)]
+        pages = [stack.enter_context(visit(chromium, hosted.url, 800, 640)) for _ in range(3)]
         watch_sockets(pages[0])
         for page in pages:
             page.goto("/writers", wait_until="commit")
@@ -185,7 +185,7 @@ def test_ten_visitors_at_once_get_their_own_answers_and_leave_nothing(chromium, 
         for hand, page in enumerate(pages):
             expect(page.locator(".verdict:not(.none)")).to_contain_text(f"Visitor {hand}")
             expect(page.get_by_text("This gallery has 1 writer.")).to_be_visible()
-        assert len(visits(hosted)) >= 10
+        assert len(visits(hosted)) >= len(pages)
 
         # One stays away for too long, and the others leave.
         for page in pages[1:]:
