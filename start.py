@@ -115,6 +115,8 @@ def main(arguments):
         install(["train", "test"])
         # A few chosen tests are quicker, and easier to debug, in one process.
         workers = [] if arguments[1:] else ["--numprocesses=2"]
+        if workers:  # Each worker has one core, and threads that wait for another only spin.
+            os.environ.setdefault("OMP_NUM_THREADS", "1")
         return subprocess.call([PYTHON, "-m", "pytest", *workers, *arguments[1:]], cwd=ROOT)
     install([])
     command = [str(PYTHON), "-P", "-m", "engine", *arguments]
