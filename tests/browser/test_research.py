@@ -47,10 +47,12 @@ def test_a_run_outlives_its_tab_stops_resumes_and_then_identifies(chromium, tmp_
             settle(page)
             page.get_by_role("button", name="Start training").click()
             expect(page.get_by_text("Running", exact=True)).to_be_visible()
-        with visit(chromium, dashboard.url) as page:
-            page.goto("/train")
+            # At once, because so short a run can be over before another tab has opened.
             page.get_by_role("main").get_by_role("button", name="Stop").click()
             page.get_by_role("button", name="Resume").click()
+            expect(page.get_by_text("Running", exact=True)).to_be_visible()
+        with visit(chromium, dashboard.url) as page:
+            page.goto("/train")
             expect(page.get_by_text("2 of 2 epochs")).to_be_visible()
             expect(page.get_by_text("Finished", exact=True)).to_be_visible()
             expect(page.get_by_text("Training loss")).to_be_visible()
