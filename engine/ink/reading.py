@@ -22,7 +22,7 @@ SMALLEST = 6
 """No letter can be drawn in fewer pixels a side."""
 
 LEAST_INK = 0.15
-"""The ink of a line over the area of its band. Thin, open writing has three times this."""
+"""The ink of a line over the area of its band."""
 
 LEAST_HEIGHT = 0.85
 """The height of a page's lines of ink over the size surveyed. On development pages it is 1.25 or more."""
